@@ -1,0 +1,1 @@
+"""Fanlight names consenting people at a doorway."""

@@ -1,0 +1,1 @@
+"""Settings, errors, shared values, photos and models."""

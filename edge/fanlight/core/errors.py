@@ -1,0 +1,21 @@
+"""Every failure that a user can cause or mend. The message is one line that names the cause."""
+
+
+class FanlightError(Exception):
+    """The root of Fanlight's errors."""
+
+
+class SettingsError(FanlightError):
+    """The settings file is unreadable or holds a wrong value."""
+
+
+class SourceError(FanlightError):
+    """A camera, stream or video gives no frames."""
+
+
+class StoreError(FanlightError):
+    """The data folder cannot be read or written."""
+
+
+class PhotoError(FanlightError):
+    """One photo is refused; others may go on."""

@@ -1,0 +1,49 @@
+"""Runs a TFLite network."""
+
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+try:
+    from ai_edge_litert.interpreter import Interpreter
+except ModuleNotFoundError:
+    from tflite_runtime.interpreter import Interpreter  # type: ignore[no-redef]
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """LiteRT announces its delegate on standard error from C++, and has no switch for that."""
+    kept = os.dup(2)
+    try:
+        with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
+            os.dup2(nowhere.fileno(), 2)
+        yield
+    finally:
+        os.dup2(kept, 2)
+        os.close(kept)
+
+
+class Network:
+    """One float32 picture in, one array out, on one core."""
+
+    def __init__(self, content: bytes) -> None:
+        with _quiet():
+            self._interpreter = Interpreter(model_content=content, num_threads=1)
+            self._interpreter.allocate_tensors()
+        entry = self._interpreter.get_input_details()[0]
+        self._input, self._shape = entry["index"], tuple(entry["shape"][1:])
+        self._output = self._interpreter.get_output_details()[0]["index"]
+        self._busy = threading.Lock()
+
+    def __call__(self, picture: np.ndarray) -> np.ndarray:
+        with self._busy:
+            if picture.shape != self._shape:
+                self._interpreter.resize_tensor_input(self._input, (1, *picture.shape))
+                self._interpreter.allocate_tensors()
+                self._shape = picture.shape
+            self._interpreter.set_tensor(self._input, picture[None])
+            self._interpreter.invoke()
+            return self._interpreter.get_tensor(self._output)[0]

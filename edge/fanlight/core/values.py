@@ -1,0 +1,101 @@
+"""The values that pass between stages. Images are 8-bit BGR arrays, and times are in seconds."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+
+
+class Box(NamedTuple):
+    x: float
+    y: float
+    width: float
+    height: float
+
+    @classmethod
+    def around(cls, x: float, y: float, width: float, height: float) -> Self:
+        return cls(x - width / 2, y - height / 2, width, height)
+
+    @property
+    def centre(self) -> tuple[float, float]:
+        return self.x + self.width / 2, self.y + self.height / 2
+
+    @property
+    def area(self) -> float:
+        return self.width * self.height
+
+    def scaled(self, factor: float) -> "Box":
+        return Box(self.x * factor, self.y * factor, self.width * factor, self.height * factor)
+
+    def grown(self, margin: float) -> "Box":
+        return Box(self.x - margin, self.y - margin, self.width + 2 * margin, self.height + 2 * margin)
+
+    def __and__(self, other: "Box") -> "Box":
+        """The part that lies in both; its area is 0 if there is none."""
+        left, top = max(self.x, other.x), max(self.y, other.y)
+        right = min(self.x + self.width, other.x + other.width)
+        bottom = min(self.y + self.height, other.y + other.height)
+        return Box(left, top, max(right - left, 0), max(bottom - top, 0))
+
+    def __or__(self, other: "Box") -> "Box":
+        """The smallest box that holds both."""
+        left, top = min(self.x, other.x), min(self.y, other.y)
+        right = max(self.x + self.width, other.x + other.width)
+        bottom = max(self.y + self.height, other.y + other.height)
+        return Box(left, top, right - left, bottom - top)
+
+    def overlap(self, other: "Box") -> float:
+        """The share of the smaller box that lies in the other."""
+        return (self & other).area / max(min(self.area, other.area), 1e-9)
+
+    def within(self, image: np.ndarray) -> "Box":
+        return self & Box(0, 0, image.shape[1], image.shape[0])
+
+    def slices(self) -> tuple[slice, slice]:
+        """Rows and columns, to index an image with."""
+        left, top, right, bottom = (
+            max(round(edge), 0) for edge in (self.x, self.y, self.x + self.width, self.y + self.height)
+        )
+        return slice(top, bottom), slice(left, right)
+
+    def rounded(self) -> list[int]:
+        return [round(number) for number in self]
+
+
+@dataclass(frozen=True, eq=False)
+class Face:
+    box: Box
+    landmarks: np.ndarray  # 5 x 2, left to right in the picture: eyes, nose tip, mouth corners
+    score: float  # how sure the detector is, 0 to 1
+
+
+class Candidate(NamedTuple):
+    person: str
+    score: float
+
+
+@dataclass(frozen=True)
+class Match:
+    person: str | None
+    candidates: list[Candidate]  # best first, also when nobody is named
+
+    @property
+    def score(self) -> float:
+        return self.candidates[0].score if self.candidates else 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Passage:
+    """One walk through the door. `frame`, `box` and `time` are those of its best face."""
+
+    person: str | None
+    score: float
+    frame: int
+    box: Box
+    time: float
+    first_frame: int
+    last_frame: int
+    thumbnail: np.ndarray | None  # never of a stranger
+
+    def anonymous(self) -> Self:
+        return replace(self, person=None, thumbnail=None)

@@ -1,0 +1,12 @@
+"""The learned face descriptor."""
+
+import cv2
+import numpy as np
+
+from fanlight.core.network import Network
+from fanlight.features.fusion import FACE
+
+
+def embed(network: Network, crop: np.ndarray) -> np.ndarray:
+    """256 numbers for an aligned face. Their direction is who it is; their length, up to 1, falls for a hard face."""
+    return network(cv2.cvtColor(crop[FACE], cv2.COLOR_BGR2RGB).astype(np.float32))

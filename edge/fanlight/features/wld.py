@@ -1,0 +1,44 @@
+"""The Weber local descriptor, in integers: differential excitation against gradient direction."""
+
+from functools import cache
+
+import numpy as np
+
+from fanlight.features.cells import Neighbours, all_gradients, gradient_index, histograms, sectors_passed
+
+DIRECTIONS = 8
+LEVELS = 256  # steps of excitation from -90 to 90 degrees
+
+
+@cache
+def _excitations() -> np.ndarray:
+    """arctan(sum of the 8 differences / centre), by the sum of the 3 x 3 pixels and their centre."""
+    total, centre = np.arange(9 * 255 + 1)[:, None], np.arange(256)
+    ratios = ((total - 9 * centre) << 16) // np.maximum(centre, 1)
+    edges = np.rint(np.tan((np.arange(1, LEVELS) / LEVELS - 0.5) * np.pi) * 2**16).astype(np.int64)
+    return np.searchsorted(edges, ratios, side="right").astype(np.uint8).ravel()
+
+
+@cache
+def _directions() -> np.ndarray:
+    """The nearest of 8 directions, clockwise in the picture from the right."""
+    down, right = all_gradients()
+    half = sectors_passed(down, right, (np.arange(DIRECTIONS // 2) + 0.5) * 360 / DIRECTIONS)
+    upwards = (down < 0) | ((down == 0) & (right < 0))
+    return ((half + upwards * (DIRECTIONS // 2)) % DIRECTIONS).astype(np.uint8).ravel()
+
+
+def excitation_and_direction(grey: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each pixel, its excitation in LEVELS steps and its direction."""
+    around = Neighbours(grey)
+    total = np.add.reduce([around.at(down, right) for down in (-1, 0, 1) for right in (-1, 0, 1)], dtype=np.int16)
+    excitation = _excitations().take(total.astype(np.intp) * 256 + around.at(0, 0))
+    gradient = gradient_index(around.at(1, 0) - around.at(-1, 0), around.at(0, 1) - around.at(0, -1))
+    return around.as_image(excitation), around.as_image(_directions().take(gradient))
+
+
+def wld(grey: np.ndarray, cell: tuple[int, int] = (16, 13), bands: int = 8) -> np.ndarray:
+    """Rows x columns x (bands * 8) counts; `bands` splits the range of excitation evenly."""
+    excitation, direction = excitation_and_direction(grey)
+    band = excitation.astype(np.uint16) * bands >> 8
+    return histograms(band * DIRECTIONS + direction, bands * DIRECTIONS, cell)

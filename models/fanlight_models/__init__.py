@@ -1,0 +1,1 @@
+"""The weights that Fanlight ships. Each has a card beside it."""
