@@ -1,0 +1,39 @@
+"""Which photos of the public sets a shipped model may learn from."""
+
+import hashlib
+import re
+from pathlib import Path
+
+
+def is_held_out(lfw_name: str) -> bool:
+    """LFW's people fall into quarters by name: 0 and 1 train, 2 and 3 are kept for evaluation."""
+    return hashlib.sha256(lfw_name.encode()).digest()[0] % 4 >= 2
+
+
+def letters(name: str) -> str:
+    return re.sub("[^a-z]", "", name.lower())
+
+
+def fairface(root: Path) -> list[Path]:
+    return sorted(root.glob("fair_face/train/*.jpg"))
+
+
+def lfw(root: Path) -> list[Path]:
+    people = [folder for folder in sorted((root / "lfw").iterdir()) if not is_held_out(folder.name)]
+    return [photo for person in people for photo in sorted(person.glob("*.jpg"))]
+
+
+def cfp(root: Path) -> list[Path]:
+    """CFP shares celebrities with LFW, so those whom LFW holds out are dropped here too."""
+    held_out = {letters(folder.name) for folder in (root / "lfw").iterdir() if is_held_out(folder.name)}
+    names = (root / "cfp-dataset/Data/list_name.txt").read_text(encoding="latin-1").splitlines()
+    photos = sorted(root.glob("cfp-dataset/Data/Images/*/*/*/*.jpg"))
+    return [photo for photo in photos if letters(names[int(photo.parts[-3]) - 1]) not in held_out]
+
+
+def scenes(root: Path) -> list[Path]:
+    return sorted([*root.glob("BSDS500/data/images/*/*.jpg"), *root.glob("negatives/images/*.jpg")])
+
+
+def training_photos(root: Path) -> dict[str, list[Path]]:
+    return {"fairface": fairface(root), "lfw": lfw(root), "cfp": cfp(root), "scenes": scenes(root)}
