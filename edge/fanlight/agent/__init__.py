@@ -1,0 +1,1 @@
+"""The door: frames in, passages out."""

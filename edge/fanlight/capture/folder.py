@@ -1,0 +1,40 @@
+"""A folder of photos as the frames of a video."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from fanlight.capture.source import Frame, Source
+from fanlight.core.errors import PhotoError, SourceError
+from fanlight.core.images import resized
+from fanlight.core.photos import is_photo, natural_order, read_photo
+
+
+class FrameFolder(Source):
+    live = False
+
+    def __init__(self, folder: Path, rate: float) -> None:
+        try:
+            self._files = sorted(filter(is_photo, folder.iterdir()), key=natural_order)
+        except OSError as error:
+            raise SourceError(f"Cannot open the folder {folder}: {error.strerror}") from error
+        if not self._files:
+            raise SourceError(f"The folder {folder} holds no frames")
+        self._rate = rate
+
+    def frames(self) -> Iterator[Frame]:
+        for index, file in enumerate(self._files):
+            yield Frame(index, index / self._rate, partial(_load, file))
+
+
+def _load(file: Path) -> np.ndarray:
+    try:
+        photo = read_photo(file)
+    except PhotoError as error:
+        raise SourceError(f"Cannot read the frame {file}: {error}") from error
+    height, width = photo.image.shape[:2]
+    # Boxes are reported in the source's own pixels.
+    size = round(width * photo.reduction), round(height * photo.reduction)
+    return photo.image if photo.reduction == 1 else resized(photo.image, size)

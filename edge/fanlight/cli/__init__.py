@@ -1,0 +1,29 @@
+"""The `fanlight` command. Commands import what they need as they run, so that each starts quickly."""
+
+import os
+from typing import Any
+
+import click
+
+from fanlight.cli import door, enroll, search
+from fanlight.cli.options import data_option
+from fanlight.cli.output import printable
+from fanlight.core.errors import FanlightError
+
+
+class _Commands(click.Group):
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except FanlightError as error:
+            raise click.ClickException(printable(str(error))) from error
+
+
+@click.group(cls=_Commands, commands=[door.demo, door.run, enroll.enroll, search.search])
+@click.version_option(package_name="fanlight")
+@data_option
+def main(data: object) -> None:
+    """Names consenting people at a doorway."""
+    # The arrays are small: pools of threads would only burn CPU time waiting. These are read on import.
+    for pool in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
+        os.environ.setdefault(pool, "1")

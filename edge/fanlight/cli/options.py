@@ -1,0 +1,62 @@
+"""The options that commands share."""
+
+import functools
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from fanlight.core.settings import Settings
+    from fanlight.store.database import Store
+
+SOME_REFUSED = 3  # the exit status of a command that finished without some of its inputs
+ANY_PATH = click.Path(path_type=Path, readable=False)  # a bad file is refused by itself, not as wrong usage
+
+data_option = click.option(
+    "--data",
+    type=ANY_PATH,
+    metavar="FOLDER",
+    help="The data folder. [default: $FANLIGHT_DATA, or ~/.local/share/fanlight]",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON Lines.")
+
+
+@dataclass(frozen=True)
+class Site:
+    folder: Path
+    settings: "Settings"
+
+    def open(self) -> "Store":
+        from fanlight.store.database import Store
+
+        return Store(self.folder)
+
+
+def with_site(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds --data and --settings to a command, and hands it the result as its first argument."""
+
+    @data_option
+    @click.option(
+        "--settings",
+        type=ANY_PATH,
+        metavar="FILE",
+        envvar="FANLIGHT_SETTINGS",
+        help="A TOML file. [default: $FANLIGHT_SETTINGS, or settings.toml in the data folder]",
+    )
+    @functools.wraps(command)
+    def with_options(data: Path | None, settings: Path | None, **arguments: Any) -> None:
+        from fanlight.core.settings import Settings, read_settings
+
+        before_verb = click.get_current_context().find_root().params.get("data")
+        folder = (
+            data or before_verb or Path(os.environ.get("FANLIGHT_DATA") or "~/.local/share/fanlight")
+        ).expanduser()
+        if settings is None and os.path.lexists(folder / "settings.toml"):
+            settings = folder / "settings.toml"
+        command(Site(folder, read_settings(settings) if settings else Settings()), **arguments)
+
+    return with_options

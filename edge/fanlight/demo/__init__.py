@@ -1,0 +1,1 @@
+"""A staged doorway, with a cast of people who do not exist."""

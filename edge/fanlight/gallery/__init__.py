@@ -1,0 +1,1 @@
+"""The enrolled people, and finding a face among them."""

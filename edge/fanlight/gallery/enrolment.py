@@ -1,0 +1,96 @@
+"""Adds photos to the gallery."""
+
+import hashlib
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from fanlight.core import models
+from fanlight.core.errors import PhotoError
+from fanlight.core.images import to_jpeg
+from fanlight.core.photos import decode_photo, read_bytes
+from fanlight.core.settings import Settings
+from fanlight.gallery import people, templates
+from fanlight.gallery.folders import Entry
+from fanlight.gallery.matchers import MATCHERS
+from fanlight.gallery.people import Person
+from fanlight.gallery.portraits import Portrait, take_portrait
+from fanlight.harvest.finder import FaceFinder
+from fanlight.store import audit
+from fanlight.store.database import Store
+
+BATCH = 32  # photos in a transaction: each commit waits for the disk
+CROP_QUALITY = 95
+
+
+@dataclass
+class Outcome:
+    file: Path
+    person: str | None = None
+    error: str | None = None
+    added: bool = False  # not if the gallery already had this photo
+    warnings: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, eq=False)
+class _Accepted:
+    outcome: Outcome
+    person: Person
+    digest: str
+    portrait: Portrait
+    template: np.ndarray
+
+
+class Enroller:
+    def __init__(self, store: Store, settings: Settings) -> None:
+        self._store, self._matcher = store, MATCHERS[settings.matcher]()
+        self._finder = FaceFinder(models.network)
+        templates.bring_up_to_date(store, self._matcher)
+
+    def enrol(self, entries: Sequence[Entry], identify: Callable[[Entry], Person]) -> Iterator[Outcome]:
+        """An outcome for each entry, in order, once it is safely stored. `identify` may refuse with a PhotoError."""
+        since = templates.last_id(self._store)
+        for start in range(0, len(entries), BATCH):
+            outcomes, accepted = [], []
+            for entry in entries[start : start + BATCH]:
+                outcomes.append(outcome := Outcome(entry.file))
+                try:
+                    accepted += self._examine(outcome, identify(entry))
+                except PhotoError as error:
+                    outcome.error = str(error)
+            self._save(accepted)
+            yield from outcomes
+        templates.settle(self._store, self._matcher.model, since)
+
+    def _examine(self, outcome: Outcome, person: Person) -> list[_Accepted]:
+        content = read_bytes(outcome.file)
+        digest = hashlib.sha256(content).hexdigest()
+        with self._store.reading() as db:
+            held = db["faces"].count_where("person = ? and digest = ?", [person.id, digest])
+        portrait = None if held else take_portrait(self._finder, decode_photo(content).image)
+        outcome.person = person.id
+        if portrait is None:
+            return []
+        outcome.warnings += portrait.warnings
+        return [_Accepted(outcome, person, digest, portrait, self._matcher.template(portrait.crop))]
+
+    def _save(self, accepted: list[_Accepted]) -> None:
+        with self._store.writing() as db:
+            vectors = {}
+            for each in accepted:
+                people.save(db, each.person)
+                row = [
+                    each.person.id,
+                    each.digest,
+                    each.portrait.quality,
+                    time.time(),
+                    to_jpeg(each.portrait.crop, CROP_QUALITY),
+                ]
+                inserted = db.execute("insert into faces values (null, ?, ?, ?, ?, ?) on conflict do nothing", row)
+                if inserted.rowcount:
+                    vectors[inserted.lastrowid or 0], each.outcome.added = each.template, True
+                    audit.note(db, "photo added", each.person.id)
+            templates.add(db, self._matcher.model, vectors)

@@ -1,0 +1,71 @@
+"""The templates in memory, cluster by cluster, and the thesis's three ways to search them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from fanlight.core.values import Candidate
+
+Way = Literal["exhaustive", "trusting", "doubting"]
+CANDIDATES = 5
+FIRST_LOOK = 2000  # templates that a doubting search takes at once: fewer would save no time worth a missed match
+
+
+@dataclass(frozen=True, eq=False)
+class Index:
+    vectors: np.ndarray  # one template a row, each cluster's together
+    owners: list[str]  # the person of each row
+    sizes: np.ndarray  # of each cluster, and likewise:
+    centres: np.ndarray
+    qualities: np.ndarray
+    first_look: int = FIRST_LOOK
+
+    @cached_property
+    def people(self) -> int:
+        return len(set(self.owners))
+
+    @cached_property
+    def _starts(self) -> np.ndarray:
+        return np.cumsum(self.sizes) - self.sizes
+
+    @cached_property
+    def _weak(self) -> np.ndarray:
+        return self.qualities < np.median(self.qualities)
+
+    def scores(self, vector: np.ndarray, way: Way, convincing: float) -> np.ndarray:
+        """The cosine with each template, or minus infinity for those that the search left out."""
+        if way == "exhaustive" or (way == "doubting" and len(self.vectors) <= self.first_look):
+            return self.vectors @ vector
+        scores = np.full(len(self.vectors), -np.inf, np.float32)
+        order = np.argsort(-(self.centres @ vector))
+        if way == "trusting":
+            self._score(order[:1], vector, scores)
+            return scores
+        done, reach = 0, int(np.searchsorted(np.cumsum(self.sizes[order]), self.first_look)) + 1
+        found = False
+        while done < len(order):
+            best, cluster = self._score(order[done:reach], vector, scores)
+            # A weak cluster's members may as well lie next door, so a match in one is checked by widening once more.
+            if found or (best >= convincing and not self._weak[cluster]):
+                break
+            found, done, reach = best >= convincing, reach, reach * 2
+        return scores
+
+    def _score(self, clusters: np.ndarray, vector: np.ndarray, scores: np.ndarray) -> tuple[float, int]:
+        """Fill in these clusters' scores. Returns the best so far, and its cluster."""
+        for start, size in zip(self._starts[clusters].tolist(), self.sizes[clusters].tolist(), strict=True):
+            np.dot(self.vectors[start : start + size], vector, out=scores[start : start + size])
+        best = scores.argmax()
+        return float(scores[best]), int(np.searchsorted(self._starts, best, side="right")) - 1
+
+    def candidates(self, vector: np.ndarray, way: Way, convincing: float) -> list[Candidate]:
+        """The likeliest people, best first, each with the score of their best template."""
+        if not self.owners:
+            return []
+        scores, found = self.scores(vector, way, convincing), dict[str, float]()
+        while len(found) < CANDIDATES and scores[row := scores.argmax()] > -np.inf:
+            found.setdefault(self.owners[row], float(scores[row]))
+            scores[row] = -np.inf
+        return [Candidate(*entry) for entry in found.items()]

@@ -1,0 +1,132 @@
+"""One model's templates and clusters in the database. Changes touch only the clusters that they concern."""
+
+import datetime
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from sqlite_utils import Database
+
+from fanlight.core.images import from_jpeg
+from fanlight.features.fusion import unit
+from fanlight.gallery import clusters
+from fanlight.gallery.index import Index
+from fanlight.gallery.matchers import Matcher
+from fanlight.store.database import Store
+
+BATCH = 200  # faces for each transaction when templates are rebuilt
+
+
+def _matrix(blobs: Sequence[bytes]) -> np.ndarray:
+    return np.frombuffer(b"".join(blobs), "<f4").reshape(len(blobs), -1 if blobs else 0)
+
+
+def _blob(vector: np.ndarray) -> bytes:
+    return vector.astype("<f4").tobytes()
+
+
+def _centres(db: Database, model: str) -> tuple[np.ndarray, np.ndarray]:
+    rows = db.execute("select id, centre from clusters where model = ? order by id", [model]).fetchall()
+    return np.array([row[0] for row in rows], int), _matrix([row[1] for row in rows])
+
+
+def _members(db: Database, cluster: int) -> tuple[list[int], np.ndarray]:
+    rows = db.execute("select id, vector from templates where cluster = ?", [cluster]).fetchall()
+    return [row[0] for row in rows], _matrix([row[1] for row in rows])
+
+
+def _new_cluster(db: Database, model: str, centre: np.ndarray) -> int:
+    return db.execute("insert into clusters values (null, ?, 0, 1, ?) returning id", [model, _blob(centre)]).fetchone()[
+        0
+    ]
+
+
+def add(db: Database, model: str, vectors: dict[int, np.ndarray]) -> None:
+    """File each face's template under the nearest cluster."""
+    if not vectors:
+        return
+    matrix = np.stack(list(vectors.values()))
+    if not db["clusters"].count_where("model = ?", [model]):
+        _new_cluster(db, model, matrix[0])
+    ids, centres = _centres(db, model)
+    homes = ids[clusters.nearest(matrix, centres)].tolist()
+    rows = ((face, model, home, _blob(vector)) for (face, vector), home in zip(vectors.items(), homes, strict=True))
+    db.conn.executemany("insert into templates values (null, ?, ?, ?, ?)", rows)
+    db.conn.executemany("update clusters set size = size + 1 where id = ?", ([home] for home in homes))
+
+
+def recentre(db: Database, model: str, changed: Iterable[int]) -> None:
+    """Work out these clusters' centres and qualities from the members that they now have."""
+    members = {cluster: _members(db, cluster)[1] for cluster in changed}
+    for cluster, vectors in members.items():
+        if len(vectors):
+            db["clusters"].update(cluster, {"size": len(vectors), "centre": _blob(unit(vectors.sum(0)))})
+        else:
+            db["clusters"].delete(cluster)
+    ids, centres = _centres(db, model)
+    for cluster, vectors in members.items():
+        if len(vectors):
+            quality = clusters.silhouette(vectors, centres[ids == cluster][0], centres[ids != cluster])
+            db["clusters"].update(cluster, {"quality": quality})
+
+
+def settle(store: Store, model: str, since: int) -> None:
+    """After adding templates beyond the id `since`: split the clusters that outgrew a good size, and recentre."""
+    with store.reading() as db:
+        sql = "select id, size from clusters where model = ? and id in (select cluster from templates where id > ?)"
+        grown = dict(db.execute(sql, [model, since]).fetchall())
+        size = clusters.good_size(db.execute("select total(size) from clusters where model = ?", [model]).fetchone()[0])
+        crowded = [_members(db, cluster) for cluster, members in grown.items() if members > 2 * size]
+    # Fitting is slow, so it happens before the turn to write.
+    splits = [(np.array(ids), vectors, clusters.partition(vectors, len(ids) // size)) for ids, vectors in crowded]
+    with store.writing() as db:
+        changed = {cluster for cluster in grown if db["clusters"].count_where("id = ?", [cluster])}
+        for ids, vectors, parts in splits:
+            for part in range(1, parts.max() + 1):
+                changed.add(cluster := _new_cluster(db, model, vectors[0]))
+                moved = ([cluster, template] for template in ids[parts == part].tolist())
+                db.conn.executemany("update templates set cluster = ? where id = ?", moved)
+        recentre(db, model, changed)
+
+
+def last_id(store: Store) -> int:
+    with store.reading() as db:
+        return db.execute("select coalesce(max(id), 0) from templates").fetchone()[0]
+
+
+def bring_up_to_date(store: Store, matcher: Matcher) -> None:
+    """Make this model's template for each face that lacks one, and drop those of its older versions."""
+    lacking = "not exists (select 1 from templates where face = faces.id and model = :model)"
+    since = last_id(store)
+    with store.reading() as db:
+        faces = [row[0] for row in db.execute(f"select id from faces where {lacking}", {"model": matcher.model})]
+    if not faces:
+        return
+    for start in range(0, len(faces), BATCH):
+        batch = {"model": matcher.model, "first": faces[start], "last": faces[start : start + BATCH][-1]}
+        waiting = f"from faces where id between :first and :last and {lacking}"
+        with store.reading() as db:
+            crops = db.execute(f"select id, crop {waiting}", batch).fetchall()
+        vectors = {face: matcher.template(from_jpeg(crop)) for face, crop in crops}
+        with store.writing() as db:  # asked again, because another process may have erased or done some meanwhile
+            still = [row[0] for row in db.execute(f"select id {waiting}", batch)]
+            add(db, matcher.model, {face: vectors[face] for face in still if face in vectors})
+    with store.writing() as db:
+        for table in ("templates", "clusters"):
+            db[table].delete_where("model glob ? and model != ?", [f"{matcher.name}:*", matcher.model])
+    settle(store, matcher.model, since)
+
+
+def load_index(db: Database, model: str, today: datetime.date) -> Index:
+    """The templates of everyone whose consent has not expired."""
+    rows = db.execute(
+        "select cluster, person, vector from templates join faces on faces.id = face join people on people.id = person"
+        " where model = ? and (expires is null or expires >= ?) order by cluster",
+        [model, today.isoformat()],
+    ).fetchall()
+    used, sizes = np.unique([row[0] for row in rows], return_counts=True)
+    ids, centres = _centres(db, model)
+    qualities = np.array(
+        [row[0] for row in db.execute("select quality from clusters where model = ? order by id", [model])]
+    )
+    kept = np.isin(ids, used)
+    return Index(_matrix([row[2] for row in rows]), [row[1] for row in rows], sizes, centres[kept], qualities[kept])

@@ -1,0 +1,45 @@
+"""The detector proposes faces and the refiner confirms them, in part of a frame or in a whole photo."""
+
+import math
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from fanlight.core.network import Network
+from fanlight.core.values import Box, Face
+from fanlight.harvest.detector import Detector, distinct
+from fanlight.harvest.refiner import refine
+
+LEAST_SCORE, PLAIN_SCORE = 0.7, 0.9
+WELL_FRAMED = 0.14  # of its height; the refiner is less exact on a face further off centre
+SMALLEST_IN_PHOTO = 20  # pixels high, or
+SMALLEST_SHARE = 1 / 40  # of the photo's longer side, if that is more
+
+
+class FaceFinder:
+    def __init__(self, load: Callable[[str], Network]) -> None:
+        self.detector, self._refiner = Detector(load("detector")), load("refiner")
+
+    def confirm(self, image: np.ndarray, proposals: Iterable[Face]) -> list[Face]:
+        refined = (refine(self._refiner, image, face.box) for face in distinct(proposals))
+        return distinct(face for face in refined if face.score >= LEAST_SCORE and face.box.within(image).area)
+
+    def follow(self, image: np.ndarray, expected: Box) -> Face | None:
+        """The face that is plainly where it was expected, found without the detector."""
+        for _ in range(2):
+            face = refine(self._refiner, image, expected)
+            if face.score < PLAIN_SCORE or not face.box.within(image).area:
+                break
+            moved = math.dist(face.box.centre, expected.centre) + abs(face.box.height - expected.height) / 2
+            if moved < WELL_FRAMED * expected.height:
+                return face
+            expected = face.box
+        return None
+
+    def in_photo(self, image: np.ndarray) -> list[Face]:
+        """The photo's faces, largest first."""
+        height, width = image.shape[:2]
+        smallest = max(SMALLEST_IN_PHOTO, SMALLEST_SHARE * max(height, width))
+        found = self.confirm(image, self.detector.search(image, Box(0, 0, width, height), smallest))
+        # A second pass, from a box that now fits, steadies the landmarks.
+        return sorted((refine(self._refiner, image, face.box) for face in found), key=lambda face: -face.box.area)

@@ -1,0 +1,108 @@
+"""Decides where in a frame to look for faces, and looks there."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+
+from fanlight.core.images import resized
+from fanlight.core.settings import Settings
+from fanlight.core.values import Box, Face
+from fanlight.harvest.detector import distinct, is_distinct
+from fanlight.harvest.finder import FaceFinder
+from fanlight.harvest.light import compensate
+from fanlight.harvest.motion import Background, regions
+from fanlight.harvest.skin import ovals, skin
+from fanlight.harvest.zone import watched_cells
+
+SWEEP_SECONDS = 0.29  # all that moves is searched this often, whatever its colour
+STILL_SWEEP_SECONDS = 1.0  # and what differs from the background but stands still, this often
+MOST_OVALS = 3
+FOLLOWED_FROM = 0.75  # of the smallest face that counts, so that a track exists by the time that it does
+LEAST_CHANGED = 0.2  # of a new face's box; less is a poster that somebody walked past
+
+
+@dataclass
+class Harvest:
+    """What one look at a frame found, in the frame's pixels."""
+
+    regions: list[Box] = field(default_factory=list)
+    ovals: list[Box] = field(default_factory=list)
+    faces: list[Face] = field(default_factory=list)
+
+
+class Harvester:
+    """Harvests frames of one size. The first is taken for the empty scene."""
+
+    def __init__(self, finder: FaceFinder, settings: Settings, first: np.ndarray, time: float) -> None:
+        height, width = first.shape[:2]
+        self.shape = first.shape
+        self.smallest_face = settings.smallest_face or 1.5 * min(height, width) ** 0.5
+        self._finder = finder
+        self._cell = max(round(self.smallest_face / 4.5), 2)  # pixels on each side of a cell of the background
+        self._cells = max(width // self._cell, 1), max(height // self._cell, 1)
+        self._watched = watched_cells(self._cells, settings.zone, settings.ignore)
+        self._background = Background(self._small(first)[1], time, settings.change_threshold, self._watched)
+        self._swept = self._swept_still = -np.inf
+
+    def look(self, image: np.ndarray, time: float, expected: Sequence[Box] = ()) -> Harvest:
+        """`expected` are the places where tracked faces should now be."""
+        half_cells, cells = self._small(image)
+        self._background.update(cells, time, (_body(box).scaled(1 / self._cell) for box in expected))
+        changed = regions(self._background.changed, margin=2)
+        if not changed and not expected:
+            return Harvest()
+        found = Harvest([box.scaled(self._cell).within(image) for box in changed])
+
+        followed = [self._finder.follow(image, box) for box in expected]
+        faces = [face for face in followed if face and self._is_watched(face.box)]
+        spots = [box for box, face in zip(expected, followed, strict=True) if not face]
+        swept = self._due_for_sweep(changed, found.regions, time)
+        if not swept and self._background.moving.any():
+            found.ovals = self._skin_ovals(half_cells)
+            spots += [oval for oval in found.ovals if not any(oval.overlap(box) for box in expected)][:MOST_OVALS]
+
+        detector, smallest = self._finder.detector, self.smallest_face * FOLLOWED_FROM
+        proposals = [face for region in swept for face in detector.search(image, region, smallest)]
+        proposals += [face for spot in spots for face in detector.glance(image, spot)]
+        news = (face for face in proposals if is_distinct(face, faces) and self._counts(face.box, expected))
+        found.faces = distinct(faces + self._finder.confirm(image, news))
+        return found
+
+    def _small(self, image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        columns, rows = self._cells
+        # Without smoothing: 16 samples for each cell quieten the noise enough, and an idle door does little else.
+        half_cells = cv2.resize(image[: rows * self._cell, : columns * self._cell], (columns * 2, rows * 2))
+        return half_cells, resized(half_cells, self._cells)
+
+    def _due_for_sweep(self, in_cells: list[Box], in_pixels: list[Box], time: float) -> list[Box]:
+        if time - self._swept_still >= STILL_SWEEP_SECONDS:
+            self._swept = self._swept_still = time
+            return in_pixels
+        if time - self._swept < SWEEP_SECONDS:
+            return []
+        self._swept = time
+        moving = self._background.moving
+        return [box for cells, box in zip(in_cells, in_pixels, strict=True) if moving[cells.slices()].any()]
+
+    def _skin_ovals(self, half_cells: np.ndarray) -> list[Box]:
+        changed = self._background.changed.repeat(2, axis=0).repeat(2, axis=1)
+        found = ovals(skin(compensate(half_cells)) * changed, self.smallest_face * FOLLOWED_FROM * 2 / self._cell)
+        return [box.scaled(self._cell / 2) for box in found]
+
+    def _is_watched(self, box: Box) -> bool:
+        return _share(self._watched, box.scaled(1 / self._cell)) >= 0.5
+
+    def _counts(self, box: Box, expected: Sequence[Box]) -> bool:
+        is_changed = _share(self._background.changed, box.scaled(1 / self._cell)) >= LEAST_CHANGED
+        return self._is_watched(box) and (is_changed or any(box.overlap(other) > 0.5 for other in expected))
+
+
+def _share(mask: np.ndarray, box: Box) -> float:
+    part = mask[box.slices()]
+    return np.count_nonzero(part) / max(part.size, 1)
+
+
+def _body(face: Box) -> Box:
+    return Box(face.x - 1.5 * face.width, face.y - 0.5 * face.height, 4 * face.width, 9 * face.height)

@@ -1,0 +1,78 @@
+"""The thesis's background difference, on a small copy of the frame."""
+
+from collections.abc import Iterable
+
+import cv2
+import numpy as np
+
+from fanlight.core.values import Box
+
+FOLLOW_SECONDS = 3  # how fast the background follows the light where nothing stands
+FORGET_SECONDS = 120  # a change without a face, such as a parcel, is background after standing this long
+NOISE_LEVELS = 3.0
+LEAST_CELLS = 4
+NEAR = np.ones((3, 3), np.uint8)
+
+
+def _differs(first: np.ndarray, second: np.ndarray, bar: np.ndarray) -> np.ndarray:
+    channels = cv2.compare(cv2.absdiff(first, second), bar, cv2.CMP_GT)
+    return cv2.cvtColor(channels, cv2.COLOR_BGR2GRAY) > 0
+
+
+class Background:
+    """The empty scene. After `update`, `changed` marks what differs from it and `moving` what has just moved."""
+
+    def __init__(self, small: np.ndarray, time: float, threshold: float, watched: np.ndarray) -> None:
+        self._scene = small.astype(np.float32)
+        self._previous, self._time = self._scene.copy(), time
+        self._still_since = np.full(small.shape[:2], time)
+        self._threshold, self._watched = threshold, watched
+        self.changed = self.moving = np.zeros(small.shape[:2], bool)
+
+    def update(self, small: np.ndarray, time: float, people: Iterable[Box] = ()) -> None:
+        """Take in a frame. The background never absorbs what lies in `people`, however long it stays."""
+        frame = small.astype(np.float32)
+        exposure = self._exposure_change(frame)
+        self._scene *= exposure
+        # By Weber's law a visible change is a share of the brightness, so a dim door needs no setting of its own.
+        bar = self._scene * np.float32(self._threshold) + np.float32(NOISE_LEVELS)
+        self.changed = _differs(frame, self._scene, bar) & self._watched
+        self.moving = _differs(frame, self._previous * exposure, bar) & self._watched
+
+        self._still_since[self.moving | ~self.changed] = time
+        for box in people:
+            self._still_since[box.slices()] = time
+        forgotten = self._still_since < time - FORGET_SECONDS
+        if forgotten.any():
+            self._scene[forgotten] = frame[forgotten]
+        empty = cv2.dilate(self.changed.view(np.uint8), NEAR) ^ 1
+        cv2.accumulateWeighted(frame, self._scene, min((time - self._time) / FOLLOW_SECONDS, 1), empty)
+        self._previous, self._time = frame, time
+
+    def _exposure_change(self, frame: np.ndarray) -> np.float32:
+        """How much the whole picture has brightened, as when a camera adjusts; 1 unless most of it agrees."""
+        ratios = np.sort(((frame[::4, ::4, 1] + 1) / (self._scene[::4, ::4, 1] + 1))[self._watched[::4, ::4]])
+        if not len(ratios):
+            return np.float32(1)
+        middle = ratios[len(ratios) // 2]
+        agreeing = np.count_nonzero(np.abs(ratios / middle - 1) < 0.06) / len(ratios)
+        return middle if agreeing > 0.5 and abs(middle - 1) > 0.02 else np.float32(1)
+
+
+def regions(mask: np.ndarray, margin: float) -> list[Box]:
+    """Smallest rectangles round the patches of a mask, with a margin; those that then touch are joined."""
+    if np.count_nonzero(mask) < LEAST_CELLS:
+        return []
+    contours = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    waiting = [
+        box.grown(margin) for box in (Box(*cv2.boundingRect(each)) for each in contours) if box.area >= LEAST_CELLS
+    ]
+    joined: list[Box] = []
+    while waiting:
+        box = waiting.pop()
+        if touching := next((other for other in joined if (box & other).area), None):
+            joined.remove(touching)
+            waiting.append(box | touching)
+        else:
+            joined.append(box)
+    return joined

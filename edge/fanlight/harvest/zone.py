@@ -1,0 +1,16 @@
+"""The part of the scene that is watched."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+Polygon = Sequence[Sequence[float]]  # corners, as shares of the frame's width and height
+
+
+def watched_cells(size: tuple[int, int], zone: Polygon | None, ignored: Sequence[Polygon]) -> np.ndarray:
+    """A mask of this width and height: inside the zone, or everywhere without one, less the ignored parts."""
+    mask = np.full(size[::-1], zone is None, np.uint8)
+    for polygon, value in [*([(zone, 1)] if zone else []), *((part, 0) for part in ignored)]:
+        cv2.fillPoly(mask, [np.rint((np.array(polygon) * size - 0.5) * 16).astype(np.int32)], (value,), shift=4)
+    return mask.view(bool)
