@@ -27,7 +27,7 @@ def look(yunet: cv2.FaceDetectorYN, pixels: np.ndarray, scale: float, mirrored: 
     yunet.setInputSize(padded.shape[1::-1])
     rows = yunet.detect(padded)[1]
     rows = np.zeros((0, 15), np.float32) if rows is None else rows
-    faces = rows[:, :14].reshape(-1, 7, 2) / scale
+    faces: np.ndarray = rows[:, :14].reshape(-1, 7, 2) / scale
     faces[:, CENTRE] += faces[:, SIZE] / 2 - MARGIN / scale
     faces[:, LANDMARKS] -= MARGIN / scale
     return mirror(faces, pixels.shape[1]) if mirrored else faces, rows[:, 14]

@@ -58,7 +58,7 @@ def morph(faces: list[np.ndarray]) -> np.ndarray:
         target, *greys = (evened.apply(cv2.cvtColor(face, cv2.COLOR_BGR2GRAY)) for face in (mean, *faces))
         bends = [grid + cv2.GaussianBlur(flow.calc(target, grey, None), (0, 0), 4) for grey in greys]  # type: ignore[call-overload]
         bent = [
-            cv2.remap(face, *cv2.split(bend), cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+            cv2.remap(face, bend[..., 0], bend[..., 1], cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
             for face, bend in zip(faces, bends, strict=True)
         ]  # type: ignore[call-overload]
         mean = np.mean(bent, axis=0).astype(np.uint8)

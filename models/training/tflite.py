@@ -37,7 +37,7 @@ class Graph:
         return len(self.subgraph.tensors) - 1
 
     def constant(self, value: Any, dtype: type = np.float32) -> int:
-        array = np.array(value, dtype)
+        array: np.ndarray = np.array(value, dtype)
         return self.tensor(array.shape, array)
 
     def weights(self, value: torch.Tensor) -> int:

@@ -3,11 +3,13 @@
 import base64
 import datetime
 import time
+from itertools import islice
 from typing import Any
 
 from flask import Flask, Response, abort, render_template
 
 from fanlight.agent.agent import Agent, View
+from fanlight.core.clock import midnight
 from fanlight.core.images import resized, to_jpeg
 from fanlight.store import hits
 from fanlight.store.database import Store
@@ -30,9 +32,9 @@ def create_app(agent: Agent) -> Flask:
     app.add_template_filter(_moment, "moment")
 
     def summary() -> dict[str, Any]:
-        midnight = datetime.datetime.combine(datetime.date.today(), datetime.time()).timestamp()
         with Store(agent.folder) as store:
-            today, latest = hits.counts_since(store, midnight), hits.latest(store, LATEST_HITS)
+            today = hits.counts_since(store, midnight(datetime.date.today()))
+            latest = list(islice(hits.find(store, hits.Filter(), LATEST_HITS), LATEST_HITS))
         return {"today": today, "hits": latest, "enrolled": agent.gallery.people}
 
     @app.get("/")

@@ -1,6 +1,5 @@
 """Runs the doorway on a source, and shows other threads what it sees."""
 
-import math
 import threading
 import time
 from collections.abc import Callable
@@ -39,8 +38,7 @@ class Agent:
 
     def run(self, source: Source, report: Callable[[Passage], None]) -> None:
         """Until the source ends or `stop` is set. Each passage is reported, from another thread, once it is stored."""
-        doorway, interval = Doorway(self.gallery, self.settings), 1 / self.settings.looks_per_second
-        due, now = -math.inf, 0.0
+        doorway, now = Doorway(self.gallery, self.settings), 0.0
 
         def record(passages: list[Passage]) -> None:
             for passage in passages:
@@ -48,13 +46,10 @@ class Agent:
 
         with Chores(self.folder, self.gallery, self.settings.keep_hits_days, report, self.stop) as chores:
             try:
-                for frame in source.frames():
+                for frame in source.looks(self.settings.looks_per_second):
                     if self.stop.is_set():
                         break
-                    if (now := frame.time) < due - interval / 10:
-                        continue
-                    due = max(due, now - interval / 2) + interval
-                    image = frame.load()
+                    image, now = frame.load(), frame.time
                     record(doorway.look(image, frame.index, now))
                     self.view = View(image, doorway.faces_in(frame.index), time.monotonic())
             finally:

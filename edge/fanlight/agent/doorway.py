@@ -5,14 +5,11 @@ import numpy as np
 
 from fanlight.agent.doubles import is_reflection, is_same_walk, likeness
 from fanlight.agent.visits import Shot, Visit
-from fanlight.core import models
+from fanlight.agent.watcher import Watcher
 from fanlight.core.settings import Settings
 from fanlight.core.values import Box, Passage
-from fanlight.features.fusion import Projection
 from fanlight.gallery.gallery import Gallery
-from fanlight.harvest.finder import FaceFinder
-from fanlight.harvest.harvester import Harvester
-from fanlight.harvest.tracks import KEEP_SECONDS, Sighting, Track, Tracker
+from fanlight.harvest.tracks import KEEP_SECONDS, Sighting, Track
 
 LINGER_SECONDS = KEEP_SECONDS + 1.5  # a visit stays open this long after its last face, in case the person returns
 LEAST_SIGHTINGS = 3
@@ -22,23 +19,15 @@ SLIPPED, SLIPPED_AFTER_DOUBT = 0.12, 0.25
 
 class Doorway:
     def __init__(self, gallery: Gallery, settings: Settings) -> None:
-        self._gallery, self._settings = gallery, settings
-        self._finder = FaceFinder(models.network)
-        self._projection = Projection(**models.arrays("projection"))
-        self._harvester: Harvester | None = None
-        self._tracker = Tracker()
+        self._gallery, self._watcher = gallery, Watcher(settings)
         self._visit_of: dict[Track, Visit] = {}
         self.visits: list[Visit] = []
 
     def look(self, image: np.ndarray, frame: int, time: float) -> list[Passage]:
         """Take in one frame. Returns the passages that have now ended."""
-        if self._harvester is None or self._harvester.shape != image.shape:
-            self._harvester = Harvester(self._finder, self._settings, image, time)
-        faces = self._harvester.look(image, time, self._tracker.expected(time)).faces
-        sightings = [Sighting.of(face, image, frame, time, self._projection) for face in faces]
-        for track, sighting in zip(self._tracker.update(sightings, time), sightings, strict=True):
+        for track, sighting in self._watcher.look(image, frame, time):
             self._follow(track, sighting)
-        self._visit_of = {track: self._visit_of[track] for track in self._tracker.tracks}
+        self._visit_of = {track: self._visit_of[track] for track in self._watcher.tracks}
         return self._close_before(time - LINGER_SECONDS)
 
     def faces_in(self, frame: int) -> list[tuple[Box, str | None]]:
@@ -82,8 +71,7 @@ class Doorway:
         return passages
 
     def _close(self, visit: Visit) -> Passage | None:
-        assert self._harvester is not None
-        if visit.tallest < self._harvester.smallest_face:
+        if visit.tallest < self._watcher.smallest_face:
             return None
         if (face := visit.undescribed) and face.quality > 1.1 * visit.quality:
             visit.add(self._shoot(face, visit))

@@ -29,6 +29,14 @@ class Source(ABC):
     @abstractmethod
     def frames(self) -> Iterator[Frame]: ...
 
+    def looks(self, per_second: float) -> Iterator[Frame]:
+        """The frames, thinned to this rate."""
+        interval, due = 1 / per_second, float("-inf")
+        for frame in self.frames():
+            if frame.time >= due - interval / 10:
+                due = (due if frame.time < due + interval else frame.time) + interval
+                yield frame
+
     def close(self) -> None:  # noqa: B027
         """Release the device, if there is one."""
 

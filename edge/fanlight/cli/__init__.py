@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from fanlight.cli import door, enroll, search
+from fanlight.cli import door, enroll, evaluate, harvest, hits, people, search
 from fanlight.cli.options import data_option
 from fanlight.cli.output import printable
 from fanlight.core.errors import FanlightError
@@ -19,7 +19,19 @@ class _Commands(click.Group):
             raise click.ClickException(printable(str(error))) from error
 
 
-@click.group(cls=_Commands, commands=[door.demo, door.run, enroll.enroll, search.search])
+COMMANDS = [
+    door.demo,
+    door.run,
+    enroll.enroll,
+    search.search,
+    people.people,
+    hits.hits,
+    harvest.harvest,
+    evaluate.evaluate,
+]
+
+
+@click.group(cls=_Commands, commands=COMMANDS)
 @click.version_option(package_name="fanlight")
 @data_option
 def main(data: object) -> None:

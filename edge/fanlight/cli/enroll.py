@@ -2,45 +2,95 @@
 
 import sys
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from fanlight.cli.options import ANY_PATH, SOME_REFUSED, Site, json_option, with_site
 from fanlight.cli.output import emit, remark, say, with_progress
 
+if TYPE_CHECKING:
+    from fanlight.gallery.enrolment import Outcome
+    from fanlight.gallery.terms import Changes
+
 
 @click.command()
-@click.argument("paths", nargs=-1, required=True, type=ANY_PATH, metavar="PATH...")
-@click.option("--consent", required=True, help="How these people agreed, such as the name and date of a form.")
+@click.argument("paths", nargs=-1, type=ANY_PATH, metavar="PATH...")
+@click.option("--consent", help="How these people agreed, such as the name and date of a form.")
+@click.option("--roster", "roster_file", type=ANY_PATH, metavar="FILE", help="CSV or xlsx: id, name, consent, expires.")
+@click.option("--retire", is_flag=True, help="A dry run that lists who is enrolled but not in the roster.")
+@click.option("--yes", is_flag=True, help="With --retire: go ahead, and stop matching those people.")
 @json_option
 @with_site
-def enroll(site: Site, paths: tuple[Path, ...], consent: str, as_json: bool) -> None:
+def enroll(
+    site: Site,
+    paths: tuple[Path, ...],
+    consent: str | None,
+    roster_file: Path | None,
+    retire: bool,
+    yes: bool,
+    as_json: bool,
+) -> None:
     """Add photos to the gallery.
 
     A file's name is the person's id; in a folder of folders, the inner folder's name is.
     """
-    from fanlight.gallery import folders
+    from fanlight.gallery import folders, people, terms
     from fanlight.gallery.enrolment import Enroller
-    from fanlight.gallery.people import Person, tidy
+    from fanlight.gallery.roster import read_roster
 
-    if not (consent := tidy(consent)):
-        raise click.BadParameter("it must say how these people agreed", param_hint="--consent")
-    entries, tally = folders.entries(paths), Counter[str]()
+    if consent is not None and (fault := people.fault_in(consent := people.tidy(consent))):
+        raise click.UsageError(f"The --consent text {fault}.")
+    if not roster_file and (retire or not paths or consent is None):
+        raise click.UsageError("--retire needs a --roster." if retire else "Give photos and --consent, or a --roster.")
+    roster = read_roster(roster_file, consent) if roster_file else None
+    entries = folders.entries(paths)
     with site.open() as store:
-        outcomes = Enroller(store, site.settings).enrol(entries, lambda entry: Person(entry.person(), consent))
-        for outcome in with_progress(outcomes, len(entries), "Enrolling"):
-            tally["refused" if outcome.error else "added" if outcome.added else "held"] += 1
-            if as_json:
-                result = {"error": outcome.error} if outcome.error else {"person": outcome.person}
-                emit(
-                    {"file": str(outcome.file)} | result | ({"warnings": outcome.warnings} if outcome.warnings else {})
-                )
-            elif outcome.error:
-                remark(f"Refused {outcome.file}: {outcome.error}")
-            elif outcome.warnings:
-                remark(f"Check {outcome.file}: {'; '.join(outcome.warnings)}")
+        if roster:
+            changes, dry_run = terms.compare(store, roster), retire and not yes
+            if not dry_run:
+                terms.apply(store, changes, retire)
+            _report_changes(changes, retire, dry_run, as_json)
+            if dry_run:
+                return
+        identify = roster.identify if roster else lambda entry: people.Person(entry.person(), consent or "")
+        outcomes = Enroller(store, site.settings).enrol(entries, identify)
+        refused = _report_photos(with_progress(outcomes, len(entries), "Enrolling"), as_json)
+        if roster and (missing := sorted(roster.people.keys() - {held["id"] for held in people.listing(store)})):
+            remark(f"In the roster without a usable photo ({len(missing)}): {', '.join(missing)}")
+    if refused:
+        sys.exit(SOME_REFUSED)
+
+
+def _report_changes(changes: "Changes", retire: bool, dry_run: bool, as_json: bool) -> None:
+    for person in changes.left if retire else []:
+        if as_json:
+            emit({"retired": person, "dry_run": dry_run})
+        else:
+            say(f"{'Would retire' if dry_run else 'Retired'} {person}")
+    if changes.withdrawn:
+        remark(f"No longer consenting, so not to be matched: {', '.join(changes.withdrawn)}")
+    if dry_run:
+        remark(f"Dry run: nothing was changed. To import and retire {len(changes.left)}, repeat with --yes.")
+    elif changes.updates:
+        remark(f"Records updated from the roster: {len(changes.updates)}")
+    if changes.left and not retire:
+        remark(f"Enrolled but not in this roster, and still matched: {len(changes.left)}. See --retire.")
+
+
+def _report_photos(outcomes: Iterable["Outcome"], as_json: bool) -> int:
+    tally = Counter[str]()
+    for outcome in outcomes:
+        tally["refused" if outcome.error else "added" if outcome.added else "held"] += 1
+        if as_json:
+            result = {"error": outcome.error} if outcome.error else {"person": outcome.person}
+            emit({"file": str(outcome.file)} | result | ({"warnings": outcome.warnings} if outcome.warnings else {}))
+        elif outcome.error:
+            remark(f"Refused {outcome.file}: {outcome.error}")
+        elif outcome.warnings:
+            remark(f"Check {outcome.file}: {'; '.join(outcome.warnings)}")
     if not as_json:
         say(f"Photos added: {tally['added']}. Already in the gallery: {tally['held']}. Refused: {tally['refused']}.")
-    if tally["refused"]:
-        sys.exit(SOME_REFUSED)
+    return tally["refused"]

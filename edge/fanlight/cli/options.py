@@ -2,6 +2,7 @@
 
 import functools
 import os
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,9 +32,13 @@ class Site:
     settings: "Settings"
 
     def open(self) -> "Store":
+        """The store, less the hits that have expired, even if no agent has run since."""
+        from fanlight.store import hits
         from fanlight.store.database import Store
 
-        return Store(self.folder)
+        store = Store(self.folder)
+        hits.expire(store, time.time(), self.settings.keep_hits_days)
+        return store
 
 
 def with_site(command: Callable[..., None]) -> Callable[..., None]:

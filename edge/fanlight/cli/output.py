@@ -4,6 +4,7 @@ import json
 import re
 import sys
 from collections.abc import Iterable
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 import click
@@ -26,6 +27,24 @@ def remark(text: str) -> None:
 
 def emit(line: dict[str, Any]) -> None:
     click.echo(json.dumps(line))
+
+
+def show_table(rows: Iterable[dict[str, Any]], as_json: bool, empty: str) -> None:
+    """Column widths are set by the first rows, so that a long listing starts at once."""
+    if as_json:
+        sys.stdout.writelines(json.dumps(row) + "\n" for row in rows)
+        return
+    rows = iter(rows)
+    if not (first := list(islice(rows, 1000))):
+        remark(empty)
+        return
+    widths = {column: max(len(column), *(len(_cell(row[column])) for row in first)) for column in first[0]}
+    for row in chain([{column: column.upper() for column in widths}], first, rows):
+        print(printable("  ".join(_cell(row[column]).ljust(width) for column, width in widths.items()).rstrip()))
+
+
+def _cell(value: object) -> str:
+    return "-" if value is None else ("no", "yes")[value] if isinstance(value, bool) else str(value)
 
 
 def with_progress(items: Iterable[Item], total: int | None, label: str) -> Iterable[Item]:

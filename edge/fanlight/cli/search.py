@@ -1,30 +1,45 @@
 """`search`."""
 
 import sys
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from fanlight.cli.options import ANY_PATH, SOME_REFUSED, Site, json_option, with_site
 from fanlight.cli.output import emit, say
 
+if TYPE_CHECKING:
+    import numpy as np
+
+LookUp = Callable[["np.ndarray"], dict[str, Any]]
+
 
 @click.command()
 @click.argument("photos", nargs=-1, required=True, type=ANY_PATH, metavar="PHOTO...")
+@click.option(
+    "--in", "data_set", type=ANY_PATH, metavar="DIR", help="Search what `harvest` collected, not the gallery."
+)
+@click.option("--top", type=click.IntRange(1, 500), default=20, show_default=True, help="With --in: faces to retrieve.")
+@click.option(
+    "--sheets", type=ANY_PATH, metavar="DIR", help="With --in: where contact sheets go. [default: DIR/sheets]"
+)
 @json_option
 @with_site
-def search(site: Site, photos: tuple[Path, ...], as_json: bool) -> None:
-    """Say who is in each photo."""
+def search(
+    site: Site, photos: tuple[Path, ...], data_set: Path | None, top: int, sheets: Path | None, as_json: bool
+) -> None:
+    """Say who is in each photo, or retrieve similar faces from a data set."""
     from fanlight.core import models
     from fanlight.core.errors import PhotoError
     from fanlight.core.photos import read_photo
-    from fanlight.gallery.gallery import Gallery
     from fanlight.harvest.align import align
     from fanlight.harvest.finder import FaceFinder
 
-    with site.open() as store:
-        gallery = Gallery(store, site.settings)
+    if sheets and not data_set:
+        raise click.UsageError("--sheets needs --in.")
+    look_up = _in_data_set(site, data_set, top, sheets or data_set / "sheets") if data_set else _in_gallery(site)
     finder, refused = FaceFinder(models.network), False
     for file in photos:
         line: dict[str, Any] = {"file": str(file)}
@@ -33,20 +48,63 @@ def search(site: Site, photos: tuple[Path, ...], as_json: bool) -> None:
         except PhotoError as error:
             line["error"], refused = str(error), True
         else:
-            line["faces"] = []
-            for face in finder.in_photo(photo.image):
-                match = gallery.match(gallery.matcher.probe(align(photo.image, face.landmarks)))
-                box = face.box.within(photo.image).scaled(photo.reduction).rounded()
-                candidates = [{"person": person, "score": round(score, 4)} for person, score in match.candidates]
-                line["faces"].append({"box": box, "person": match.person, "candidates": candidates})
+            line["faces"] = [
+                {"box": face.box.within(photo.image).scaled(photo.reduction).rounded()}
+                | look_up(align(photo.image, face.landmarks))
+                for face in finder.in_photo(photo.image)
+            ]
         (emit if as_json else _say_faces)(line)
     if refused:
         sys.exit(SOME_REFUSED)
+
+
+def _in_gallery(site: Site) -> LookUp:
+    from fanlight.gallery.gallery import Gallery
+
+    with site.open() as store:
+        gallery = Gallery(store, site.settings)
+
+    def look_up(crop: "np.ndarray") -> dict[str, Any]:
+        match = gallery.match(gallery.matcher.probe(crop))
+        candidates = [{"person": person, "score": round(score, 4)} for person, score in match.candidates]
+        return {"person": match.person, "candidates": candidates}
+
+    return look_up
+
+
+def _in_data_set(site: Site, folder: Path, top: int, sheets: Path) -> LookUp:
+    from itertools import count
+
+    from fanlight.core.files import new_file, writing_to
+    from fanlight.core.images import to_jpeg
+    from fanlight.gallery.collection import Collection
+    from fanlight.gallery.matchers import MATCHERS
+
+    collection = Collection(folder, MATCHERS[site.settings.matcher]())
+    with writing_to(sheets):
+        sheets.mkdir(mode=0o700, parents=True, exist_ok=True)
+    unused = (path for number in count(1) if not (path := sheets / f"sheet-{number:04}.jpg").exists())
+
+    def look_up(crop: "np.ndarray") -> dict[str, Any]:
+        found = collection.similar(crop, top)
+        with new_file(sheet := next(unused)) as file:
+            file.write(to_jpeg(collection.contact_sheet(crop, found), 90))
+        similar = [{"file": str(folder / file), "score": round(score, 4)} for file, score in found]
+        return {"similar": similar, "sheet": str(sheet)}
+
+    return look_up
 
 
 def _say_faces(line: dict[str, Any]) -> None:
     if not line.get("faces"):
         say(f"{line['file']}: {line.get('error', 'no face was found in it')}")
     for face in line.get("faces", []):
-        who = f"{face['person']} (score {face['candidates'][0]['score']:.2f})" if face["person"] else "not recognised"
-        say(f"{line['file']}: {who}, at {face['box']}")
+        if "sheet" in face:
+            result = f"contact sheet {face['sheet']}"
+        else:
+            result = (
+                f"{face['person']} (score {face['candidates'][0]['score']:.2f})" if face["person"] else "not recognised"
+            )
+        say(f"{line['file']}, face at {face['box']}: {result}")
+        for each in face.get("similar", []):
+            say(f"  {each['score']:.2f}  {each['file']}")

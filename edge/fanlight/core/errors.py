@@ -19,3 +19,11 @@ class StoreError(FanlightError):
 
 class PhotoError(FanlightError):
     """One photo is refused; others may go on."""
+
+
+class RosterError(FanlightError):
+    """A roster cannot be read, or can be read in more than one way."""
+
+
+class RecordError(FanlightError):
+    """A person or photo that was asked for is not on record, or a change to one is not allowed."""

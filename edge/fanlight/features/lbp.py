@@ -13,7 +13,7 @@ SIDES = ((0, 1), (-1, 0), (0, -1), (1, 0))  # anticlockwise from the right
 
 def _uniform_labels() -> np.ndarray:
     """A label of its own for each of the 58 patterns with at most two changes round the circle; 58 for the rest."""
-    patterns = np.arange(256, dtype=np.uint8)
+    patterns: np.ndarray = np.arange(256, dtype=np.uint8)
     changes = np.unpackbits((patterns ^ (patterns >> 1 | patterns << 7))[:, None], axis=1).sum(1)
     return np.where(changes <= 2, np.cumsum(changes <= 2) - 1, BINS - 1).astype(np.uint8)
 

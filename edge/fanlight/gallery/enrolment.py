@@ -15,6 +15,7 @@ from fanlight.core.photos import decode_photo, read_bytes
 from fanlight.core.settings import Settings
 from fanlight.gallery import people, templates
 from fanlight.gallery.folders import Entry
+from fanlight.gallery.lookalikes import Lookalikes
 from fanlight.gallery.matchers import MATCHERS
 from fanlight.gallery.people import Person
 from fanlight.gallery.portraits import Portrait, take_portrait
@@ -49,6 +50,7 @@ class Enroller:
         self._store, self._matcher = store, MATCHERS[settings.matcher]()
         self._finder = FaceFinder(models.network)
         templates.bring_up_to_date(store, self._matcher)
+        self._lookalikes = Lookalikes(store, self._matcher)
 
     def enrol(self, entries: Sequence[Entry], identify: Callable[[Entry], Person]) -> Iterator[Outcome]:
         """An outcome for each entry, in order, once it is safely stored. `identify` may refuse with a PhotoError."""
@@ -61,7 +63,9 @@ class Enroller:
                     accepted += self._examine(outcome, identify(entry))
                 except PhotoError as error:
                     outcome.error = str(error)
-            self._save(accepted)
+            if accepted:
+                self._compare(accepted)
+                self._save(accepted)
             yield from outcomes
         templates.settle(self._store, self._matcher.model, since)
 
@@ -69,7 +73,7 @@ class Enroller:
         content = read_bytes(outcome.file)
         digest = hashlib.sha256(content).hexdigest()
         with self._store.reading() as db:
-            held = db["faces"].count_where("person = ? and digest = ?", [person.id, digest])
+            held = db.table("faces").count_where("person = ? and digest = ?", [person.id, digest])
         portrait = None if held else take_portrait(self._finder, decode_photo(content).image)
         outcome.person = person.id
         if portrait is None:
@@ -77,11 +81,18 @@ class Enroller:
         outcome.warnings += portrait.warnings
         return [_Accepted(outcome, person, digest, portrait, self._matcher.template(portrait.crop))]
 
+    def _compare(self, accepted: list[_Accepted]) -> None:
+        found = self._lookalikes.check(
+            [each.person.id for each in accepted], np.stack([each.template for each in accepted])
+        )
+        for each, warnings in zip(accepted, found, strict=True):
+            each.outcome.warnings += warnings
+
     def _save(self, accepted: list[_Accepted]) -> None:
         with self._store.writing() as db:
             vectors = {}
             for each in accepted:
-                people.save(db, each.person)
+                people.add_if_new(db, each.person)
                 row = [
                     each.person.id,
                     each.digest,
@@ -93,4 +104,6 @@ class Enroller:
                 if inserted.rowcount:
                     vectors[inserted.lastrowid or 0], each.outcome.added = each.template, True
                     audit.note(db, "photo added", each.person.id)
+                if (record := people.require(db, each.person.id))["expired"]:
+                    each.outcome.warnings.append(f"their consent ended on {record['expires']}, so they are not matched")
             templates.add(db, self._matcher.model, vectors)

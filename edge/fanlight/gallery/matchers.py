@@ -28,10 +28,16 @@ def blend(probes: list[Probe], weights: list[float] | None = None) -> Probe:
 class Matcher(ABC):
     name: str
     FILES: tuple[str, ...] = ()
+    # Between two photos, a cosine above the first is seldom of two people, and one below the second seldom of one.
+    SAME_PERSON, OTHER_PERSON = 0.5, 0.2
     RECIPE = "1"  # change it whenever the code changes what a template holds
 
-    def __init__(self) -> None:
+    def __init__(self, compensated: bool = True) -> None:
+        self._compensated = compensated
         self.model = f"{self.name}:{models.fingerprint(self.RECIPE, *self.FILES)}"
+
+    def grey(self, crop: np.ndarray) -> np.ndarray:
+        return compensated_grey(crop) if self._compensated else cv2.cvtColor(crop, cv2.COLOR_BGR2GRAY)
 
     @abstractmethod
     def probe(self, crop: np.ndarray) -> Probe:
@@ -52,15 +58,15 @@ class Classic(Matcher):
     name = "classic"
 
     def probe(self, crop: np.ndarray) -> Probe:
-        return Probe(lbp_hog_vector(compensated_grey(crop)))
+        return Probe(lbp_hog_vector(self.grey(crop)))
 
 
 class ProjectedClassic(Matcher):
     name = "classic-projected"
-    FILES = ("projection.npz",)
+    FILES: tuple[str, ...] = ("projection.npz",)
 
     def probe(self, crop: np.ndarray) -> Probe:
-        return Probe(Projection(**models.arrays("projection"))(lbp_hog_vector(compensated_grey(crop))))
+        return Probe(Projection(**models.arrays("projection"))(lbp_hog_vector(self.grey(crop))))
 
 
 class Default(ProjectedClassic):

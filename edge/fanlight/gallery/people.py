@@ -4,10 +4,13 @@ import datetime
 import time
 import unicodedata
 from dataclasses import dataclass
+from typing import Any, Literal
 
 from sqlite_utils import Database
 
+from fanlight.core.errors import RecordError
 from fanlight.store import audit
+from fanlight.store.database import Store
 
 LONGEST_TEXT = 200
 
@@ -18,7 +21,6 @@ class Person:
     consent: str
     name: str | None = None
     expires: datetime.date | None = None
-    listed: bool = False  # from a roster, whose word replaces what is on record
 
 
 def tidy(text: str) -> str:
@@ -37,12 +39,52 @@ def fault_in(text: str) -> str | None:
     return None
 
 
-def save(db: Database, person: Person) -> None:
-    expires = person.expires and person.expires.isoformat()
-    held = next(db["people"].rows_where("id = ?", [person.id]), None)
-    if held is None:
-        db.execute(
-            "insert into people values (?, ?, ?, ?, ?)",
-            [person.id, person.name or person.id, person.consent, time.time(), expires],
-        )
+def add_if_new(db: Database, person: Person) -> None:
+    row = [
+        person.id,
+        person.name or person.id,
+        person.consent,
+        time.time(),
+        person.expires and person.expires.isoformat(),
+    ]
+    if db.execute("insert into people values (?, ?, ?, ?, ?) on conflict do nothing", row).rowcount:
         audit.note(db, "enrolled", person.id)
+
+
+def _with_standing(record: dict[str, Any]) -> dict[str, Any]:
+    return record | {"expired": bool(record["expires"]) and record["expires"] < datetime.date.today().isoformat()}
+
+
+def require(db: Database, person: str) -> dict[str, Any]:
+    records = [] if fault_in(person := tidy(person)) else list(db.table("people").rows_where("id = ?", [person]))
+    if not records:
+        raise RecordError(f"Nobody has the id {person!r}; `fanlight people list` shows who is enrolled")
+    return _with_standing(records[0])
+
+
+def listing(store: Store) -> list[dict[str, Any]]:
+    sql = (
+        "select id, name, consent, expires, (select count(*) from faces where person = people.id) as photos from people"
+    )
+    with store.reading() as db:
+        return [_with_standing(record) for record in db.query(f"{sql} order by id")]
+
+
+def update(db: Database, person: str, fields: dict[str, str | None], action: str) -> None:
+    if db.table("people").count_where("id = ?", [person]):
+        audit.note(db, action, person)
+        changes = fields | ({"consented_at": time.time()} if "consent" in fields else {})
+        db.execute(
+            f"update people set {', '.join(f'{field} = ?' for field in changes)} where id = ?",
+            [*changes.values(), person],
+        )
+
+
+def rename(store: Store, person: str, field: Literal["id", "name"], text: str) -> None:
+    if fault := fault_in(text := tidy(text)):
+        raise RecordError(f"The new {field} {fault}")
+    with store.writing() as db:
+        person = require(db, person)["id"]
+        if field == "id" and db.table("people").count_where("id = ?", [text]):
+            raise RecordError(f"Someone already has the id {text!r}")
+        update(db, person, {field: text}, f"{field} changed")

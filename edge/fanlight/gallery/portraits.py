@@ -32,8 +32,12 @@ def _prominence(face: Face, image: np.ndarray) -> float:
     return face.box.height * math.exp(-(aside**2))
 
 
+def by_prominence(faces: list[Face], image: np.ndarray) -> list[Face]:
+    return sorted(faces, key=lambda face: -_prominence(face, image))
+
+
 def take_portrait(finder: FaceFinder, image: np.ndarray) -> Portrait:
-    faces = sorted(finder.in_photo(image), key=lambda face: -_prominence(face, image))
+    faces = by_prominence(finder.in_photo(image), image)
     if not faces:
         raise PhotoError("no face was found in it")
     face = faces[0]

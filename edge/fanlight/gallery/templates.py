@@ -45,7 +45,7 @@ def add(db: Database, model: str, vectors: dict[int, np.ndarray]) -> None:
     if not vectors:
         return
     matrix = np.stack(list(vectors.values()))
-    if not db["clusters"].count_where("model = ?", [model]):
+    if not db.table("clusters").count_where("model = ?", [model]):
         _new_cluster(db, model, matrix[0])
     ids, centres = _centres(db, model)
     homes = ids[clusters.nearest(matrix, centres)].tolist()
@@ -59,14 +59,14 @@ def recentre(db: Database, model: str, changed: Iterable[int]) -> None:
     members = {cluster: _members(db, cluster)[1] for cluster in changed}
     for cluster, vectors in members.items():
         if len(vectors):
-            db["clusters"].update(cluster, {"size": len(vectors), "centre": _blob(unit(vectors.sum(0)))})
+            db.table("clusters").update(cluster, {"size": len(vectors), "centre": _blob(unit(vectors.sum(0)))})
         else:
-            db["clusters"].delete(cluster)
+            db.table("clusters").delete(cluster)
     ids, centres = _centres(db, model)
     for cluster, vectors in members.items():
         if len(vectors):
             quality = clusters.silhouette(vectors, centres[ids == cluster][0], centres[ids != cluster])
-            db["clusters"].update(cluster, {"quality": quality})
+            db.table("clusters").update(cluster, {"quality": quality})
 
 
 def settle(store: Store, model: str, since: int) -> None:
@@ -79,7 +79,7 @@ def settle(store: Store, model: str, since: int) -> None:
     # Fitting is slow, so it happens before the turn to write.
     splits = [(np.array(ids), vectors, clusters.partition(vectors, len(ids) // size)) for ids, vectors in crowded]
     with store.writing() as db:
-        changed = {cluster for cluster in grown if db["clusters"].count_where("id = ?", [cluster])}
+        changed = {cluster for cluster in grown if db.table("clusters").count_where("id = ?", [cluster])}
         for ids, vectors, parts in splits:
             for part in range(1, parts.max() + 1):
                 changed.add(cluster := _new_cluster(db, model, vectors[0]))
@@ -112,7 +112,7 @@ def bring_up_to_date(store: Store, matcher: Matcher) -> None:
             add(db, matcher.model, {face: vectors[face] for face in still if face in vectors})
     with store.writing() as db:
         for table in ("templates", "clusters"):
-            db[table].delete_where("model glob ? and model != ?", [f"{matcher.name}:*", matcher.model])
+            db.table(table).delete_where("model glob ? and model != ?", [f"{matcher.name}:*", matcher.model])
     settle(store, matcher.model, since)
 
 

@@ -11,7 +11,6 @@ FOLLOW_SECONDS = 3  # how fast the background follows the light where nothing st
 FORGET_SECONDS = 120  # a change without a face, such as a parcel, is background after standing this long
 NOISE_LEVELS = 3.0
 LEAST_CELLS = 4
-NEAR = np.ones((3, 3), np.uint8)
 
 
 def _differs(first: np.ndarray, second: np.ndarray, bar: np.ndarray) -> np.ndarray:
@@ -45,7 +44,7 @@ class Background:
         forgotten = self._still_since < time - FORGET_SECONDS
         if forgotten.any():
             self._scene[forgotten] = frame[forgotten]
-        empty = cv2.dilate(self.changed.view(np.uint8), NEAR) ^ 1
+        empty = (~self.changed).view(np.uint8)
         cv2.accumulateWeighted(frame, self._scene, min((time - self._time) / FOLLOW_SECONDS, 1), empty)
         self._previous, self._time = frame, time
 

@@ -25,5 +25,6 @@ def refine(network: Network, image: np.ndarray, box: Box) -> Face:
     output = network(standardise(crop)).ravel()
     height = shown.height * FACE_HEIGHT / CROP_SIDE
     points = shown.centre + output[1:].reshape(7, 2) * (height / 4)
-    size = math.exp(output[3]) * height, math.exp(output[4]) * height
-    return Face(Box.around(*points[0].tolist(), *size), points[2:], 1 / (1 + math.exp(-output[0])))
+    x, y = points[0].tolist()
+    box = Box.around(x, y, math.exp(output[3]) * height, math.exp(output[4]) * height)
+    return Face(box, points[2:], 1 / (1 + math.exp(-output[0])))

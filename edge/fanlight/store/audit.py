@@ -4,8 +4,12 @@ import os
 import pwd
 import time
 from functools import cache
+from typing import Any
 
 from sqlite_utils import Database
+
+from fanlight.core.clock import iso_time
+from fanlight.store.database import Store
 
 
 @cache
@@ -19,3 +23,11 @@ def _account() -> str:
 def note(db: Database, action: str, person: str | None = None) -> None:
     """Call this inside the transaction that makes the change."""
     db.execute("insert into audit values (null, ?, ?, ?, ?)", [time.time(), _account(), action, person])
+
+
+def entries(store: Store, person: str | None = None) -> list[dict[str, Any]]:
+    with store.reading() as db:
+        rows = db.table("audit").rows_where(
+            ":person is null or person = :person", {"person": person}, "id", "time, actor, action, person"
+        )
+        return [row | {"time": iso_time(row["time"])} for row in rows]

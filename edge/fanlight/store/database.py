@@ -82,11 +82,17 @@ class Store:
         with explained(self.folder), self.db.atomic():
             yield self.db
 
-    def checkpoint(self) -> None:
-        """Empty the write-ahead log, which still holds copies of what was deleted."""
+    def checkpoint(self) -> bool:
+        """Empty the write-ahead log, which holds copies of what was deleted. False if a reader is in the way."""
         with explained(self.folder), self._turn():
-            if self.db.execute("pragma wal_checkpoint(truncate)").fetchone()[0]:
-                raise StoreError(f"Deleted data is still in {self.folder / FILE}-wal: another program is reading it")
+            return not self.db.execute("pragma wal_checkpoint(truncate)").fetchone()[0]
+
+    def scrub(self) -> None:
+        """Rewrite the file: `secure_delete` misses the copies that a row leaves when it moves between pages."""
+        with explained(self.folder), self._turn():
+            self.db.vacuum()
+        if not self.checkpoint():
+            raise StoreError(f"Erased, but copies stay in {self.folder} until the program that is reading it closes")
 
     def close(self) -> None:
         self.db.close()

@@ -1,6 +1,8 @@
 """Passages on record: a hit for each named one, and counts of all."""
 
 import uuid
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from fanlight.core.images import to_jpeg
@@ -9,17 +11,27 @@ from fanlight.store.database import Store
 
 QUARTER_HOUR = 900
 DAY = 86_400
+PAGE = 2000
+
+
+@dataclass(frozen=True)
+class Filter:
+    person: str | None = None
+    since: float = float("-inf")
+    before: float = float("inf")
+
+    def as_sql(self) -> str:
+        return "time >= :since and time <= :before" + ("" if self.person is None else " and person = :person")
 
 
 def record(store: Store, passage: Passage) -> bool:
     """Whether a hit was kept: none is for a stranger, or for someone erased while they walked through."""
     with store.writing() as db:
-        named = passage.thumbnail is not None and bool(
-            db.execute(
-                "insert into hits select ?, id, ?, ?, ? from people where id = ?",
-                [uuid.uuid4().hex, passage.time, passage.score, to_jpeg(passage.thumbnail, 85), passage.person],
-            ).rowcount
-        )
+        named = bool(passage.person and db.table("people").count_where("id = ?", [passage.person]))
+        if named and passage.thumbnail is not None:
+            hit = uuid.uuid4().hex
+            db.execute("insert into hits values (?, ?, ?, ?)", [hit, passage.person, passage.time, passage.score])
+            db.execute("insert into thumbnails values (?, ?)", [hit, to_jpeg(passage.thumbnail, 85)])
         db.execute(
             "insert into counts values (?, ?, ?) on conflict do update"
             " set named = named + excluded.named, strangers = strangers + excluded.strangers",
@@ -28,15 +40,36 @@ def record(store: Store, passage: Passage) -> bool:
     return named
 
 
-def latest(store: Store, limit: int) -> list[dict[str, Any]]:
+def find(store: Store, wanted: Filter, page: int = PAGE) -> Iterator[dict[str, Any]]:
+    """Newest first. It reads a page at a time, so that a slow reader never holds up an erasure."""
+    sql = (
+        "select hits.id, time, person, name, round(score, 4) as score from hits cross join people on people.id = person"
+        f" where {wanted.as_sql()} and (time < :before or hits.id < :id) order by time desc, hits.id desc limit :page"
+    )
+    place = asdict(wanted) | {"id": "", "page": page}
+    while True:
+        with store.reading() as db:
+            rows = list(db.query(sql, place))
+        if not rows:
+            return
+        place |= {"before": rows[-1]["time"], "id": rows[-1]["id"]}
+        yield from rows
+
+
+def by_day(store: Store, wanted: Filter) -> list[dict[str, Any]]:
+    """For each local day and person: when they were first and last seen. The latest day comes first."""
+    days = (
+        "select date(time, 'unixepoch', 'localtime') as day, person, min(time) as first, max(time) as last,"
+        f" count(*) as passages from hits where {wanted.as_sql()} and time < :before group by day, person"
+    )
+    sql = f"select days.*, name from ({days}) as days join people on id = person order by day desc, first"
     with store.reading() as db:
-        sql = "select hits.id, person, name, time, score from hits join people on people.id = person"
-        return list(db.query(f"{sql} order by time desc limit ?", [limit]))
+        return list(db.query(sql, asdict(wanted)))
 
 
 def thumbnail(store: Store, hit: str) -> bytes | None:
     with store.reading() as db:
-        return next((row[0] for row in db.execute("select thumbnail from hits where id = ?", [hit])), None)
+        return next((row[0] for row in db.execute("select jpeg from thumbnails where hit = ?", [hit])), None)
 
 
 def counts_since(store: Store, time: float) -> dict[str, int]:

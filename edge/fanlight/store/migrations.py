@@ -69,11 +69,12 @@ def create_hits(db: Database) -> None:
             id text primary key not null,  -- random, so that no two doors or restored backups share one
             person text not null references people on update cascade on delete cascade,
             time real not null,
-            score real not null,
-            thumbnail blob not null
+            score real not null
         )""",
-        "create index hits_by_time on hits (time)",
-        "create index hits_by_person on hits (person, time)",
+        "create index hits_by_time on hits (time, id)",
+        "create index hits_by_person on hits (person, time, id)",
+        # Apart from the hits, so that listing those reads no pictures.
+        "create table thumbnails (hit text primary key references hits on delete cascade, jpeg blob not null)",
         # Quarter hours, because some places' midnight is not on the hour in UTC.
         "create table counts (quarter_hour integer primary key, named integer not null, strangers integer not null)",
     )

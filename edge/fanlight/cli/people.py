@@ -1,0 +1,130 @@
+"""`people`: see, correct, export and erase who is enrolled."""
+
+from pathlib import Path
+
+import click
+
+from fanlight.cli.options import ANY_PATH, Site, json_option, with_site
+from fanlight.cli.output import emit, remark, say, show_table
+
+
+@click.group()
+def people() -> None:
+    """See, correct, export and erase the enrolled people."""
+
+
+@people.command("list")
+@click.argument("text", default="")
+@click.option("--expired", is_flag=True, help="Only those who are no longer matched.")
+@json_option
+@with_site
+def list_people(site: Site, text: str, expired: bool, as_json: bool) -> None:
+    """List everyone, or those whose id or name holds TEXT."""
+    from fanlight.gallery.people import listing, tidy
+
+    with site.open() as store:
+        everyone, text = listing(store), tidy(text).casefold()
+    found = [
+        each for each in everyone if text in f"{each['id']} {each['name']}".casefold() and each["expired"] >= expired
+    ]
+    show_table(found, as_json, "Nobody fits." if everyone else "Nobody is enrolled. See `fanlight enroll --help`.")
+
+
+@people.command()
+@click.argument("person", metavar="ID")
+@json_option
+@with_site
+def show(site: Site, person: str, as_json: bool) -> None:
+    """Show one person's record and photos."""
+    from fanlight.gallery.dossier import summary
+
+    with site.open() as store:
+        record = summary(store, person)
+    if as_json:
+        emit(record)
+        return
+    photos = record.pop("photos")
+    show_table(({"field": field, "value": value} for field, value in record.items()), False, "")
+    say("")
+    show_table(photos, False, "They have no photos, so they cannot be matched.")
+
+
+@people.command()
+@click.argument("person", metavar="ID")
+@click.argument("new")
+@click.option("--id", "is_id", is_flag=True, help="Change their id, not their name.")
+@json_option
+@with_site
+def rename(site: Site, person: str, new: str, is_id: bool, as_json: bool) -> None:
+    """Change a person's name to NEW."""
+    from fanlight.gallery import people
+
+    with site.open() as store:
+        people.rename(store, person, "id" if is_id else "name", new)
+    _done({"renamed": person, "to": new}, f"Renamed {person} to {new}.", as_json)
+
+
+@people.command()
+@click.argument("ids", nargs=-1, metavar="ID...")
+@click.option("--expired", is_flag=True, help="Erase everyone who is no longer matched.")
+@click.option("--photo", type=click.IntRange(1, 2**62), help="Erase only this photo, by its number in `people show`.")
+@click.option("--yes", is_flag=True, help="Do not ask first.")
+@json_option
+@with_site
+def erase(site: Site, ids: tuple[str, ...], expired: bool, photo: int | None, yes: bool, as_json: bool) -> None:
+    """Erase people for good: record, photos, templates and hits."""
+    from fanlight.gallery import erasure, people
+
+    if bool(ids) == expired or (photo and len(ids) != 1):
+        raise click.UsageError("Give one or more ids, or --expired, or one id and --photo.")
+    with site.open() as store:
+        with store.reading() as db:
+            chosen = list(dict.fromkeys(people.require(db, person)["id"] for person in ids))
+        chosen += [each["id"] for each in people.listing(store) if each["expired"]] if expired else []
+        if not chosen:
+            remark("Nobody has expired.")
+            return
+        what = f"photo {photo} of {chosen[0]}" if photo else chosen[0] if len(chosen) == 1 else f"{len(chosen)} people"
+        if not yes:
+            click.confirm(f"Erase {what} for good? (--yes skips this question)", abort=True, err=True)
+        if photo:
+            erasure.erase_photo(store, chosen[0], photo)
+        else:
+            erasure.erase(store, chosen)
+    _done({"erased": chosen, "photo": photo}, f"Erased {what}.", as_json)
+
+
+@people.command()
+@click.argument("person", metavar="ID")
+@click.option("--out", required=True, type=ANY_PATH, metavar="FILE", help="The zip file to make.")
+@json_option
+@with_site
+def export(site: Site, person: str, out: Path, as_json: bool) -> None:
+    """Save all that is held on one person as a zip."""
+    from fanlight.core.files import new_file
+    from fanlight.gallery import dossier
+
+    with site.open() as store, new_file(out) as file:
+        dossier.export(store, person, file)
+    _done({"exported": person, "file": str(out)}, f"Saved {out}.", as_json)
+
+
+@people.command()
+@click.argument("person", metavar="[ID]", required=False)
+@json_option
+@with_site
+def audit(site: Site, person: str | None, as_json: bool) -> None:
+    """List the changes and exports, oldest first."""
+    from fanlight.gallery.people import require
+    from fanlight.store.audit import entries
+
+    with site.open() as store:
+        found = entries(store, person and require(store.db, person)["id"])
+    show_table(found, as_json, "Nothing has been changed yet.")
+
+
+def _done(line: dict[str, object], sentence: str, as_json: bool) -> None:
+    if as_json:
+        emit(line)
+    else:
+        say(sentence)

@@ -1,0 +1,40 @@
+"""Spots the mistakes of enrolment: a photo filed under the wrong person, or one person under two ids."""
+
+import datetime
+
+import numpy as np
+
+from fanlight.gallery import templates
+from fanlight.gallery.matchers import Matcher
+from fanlight.store.database import Store
+
+
+class Lookalikes:
+    """Holds every template, expired people's too, and each new one as it comes."""
+
+    def __init__(self, store: Store, matcher: Matcher) -> None:
+        with store.reading() as db:
+            index = templates.load_index(db, matcher.model, datetime.date.min)
+        self._matcher, self._blocks, self._owners = matcher, [index.vectors] if index.owners else [], list(index.owners)
+
+    def check(self, people: list[str], vectors: np.ndarray) -> list[list[str]]:
+        """The warnings for each new template, against all that came before it."""
+        before = len(self._owners)
+        self._blocks.append(vectors)
+        self._owners += people
+        scores = np.concatenate([vectors @ block.T for block in self._blocks], axis=1)
+        owners = np.array(self._owners, object)
+        return [
+            self._warnings(person, scores[at, : before + at], owners[: before + at]) for at, person in enumerate(people)
+        ]
+
+    def _warnings(self, person: str, scores: np.ndarray, owners: np.ndarray) -> list[str]:
+        own, warnings = owners == person, []
+        others = np.where(own, -np.inf, scores)
+        if len(others) and others.max() >= self._matcher.SAME_PERSON:
+            warnings.append(
+                f"it looks like {owners[others.argmax()]}; if they are one person, the door will name neither"
+            )
+        if own.any() and scores[own].max() < self._matcher.OTHER_PERSON:
+            warnings.append(f"it does not look like the other photos of {person}")
+        return warnings

@@ -1,0 +1,43 @@
+"""Brings the people on record into line with a new roster."""
+
+import datetime
+from dataclasses import dataclass
+
+from fanlight.gallery import people
+from fanlight.gallery.roster import Roster
+from fanlight.store.database import Store
+
+
+@dataclass(frozen=True)
+class Changes:
+    updates: dict[str, dict[str, str | None]]  # by person: the fields that differ
+    withdrawn: list[str]  # still matched, but the roster says that they do not consent
+    left: list[str]  # still matched, but not in the roster
+
+
+def compare(store: Store, roster: Roster) -> Changes:
+    changes = Changes({}, [], [])
+    for held in people.listing(store):
+        if listed := roster.people.get(held["id"]):
+            wanted: dict[str, str | None] = {"name": listed.name or held["name"], "consent": listed.consent}
+            if roster.has_expiry:
+                wanted["expires"] = listed.expires.isoformat() if listed.expires else None
+            if differing := {field: value for field, value in wanted.items() if held[field] != value}:
+                changes.updates[held["id"]] = differing
+        elif held["id"] in roster.refusing and not held["expired"]:
+            changes.withdrawn.append(held["id"])
+        elif held["id"] not in roster and not held["expired"]:
+            changes.left.append(held["id"])
+    return changes
+
+
+def apply(store: Store, changes: Changes, retire: bool) -> None:
+    """Those who withdrew, and with `retire` those who left, expire as of yesterday. Nothing is erased."""
+    ended: dict[str, str | None] = {"expires": (datetime.date.today() - datetime.timedelta(days=1)).isoformat()}
+    with store.writing() as db:
+        for person, fields in changes.updates.items():
+            people.update(db, person, fields, f"{', '.join(fields)} changed by a roster")
+        for person in changes.withdrawn:
+            people.update(db, person, ended, "consent withdrawn by a roster")
+        for person in changes.left if retire else []:
+            people.update(db, person, ended, "retired")

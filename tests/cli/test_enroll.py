@@ -1,0 +1,150 @@
+import os
+import pty
+import shutil
+import subprocess
+
+import cv2
+import numpy as np
+import pytest
+
+from fanlight.demo.cast import id_photo
+from support import ENROLLED, FANLIGHT, SHARED, another_photo, needs_shared, save
+
+
+def standing(cli):
+    return {each["id"]: (each["name"], each["consent"], each["expired"]) for each in cli.lines("people", "list")}
+
+
+def test_running_again_adds_nothing_twice(cli, id_photos):
+    lines = cli.lines("enroll", id_photos, id_photos / "blue.jpg", "--consent", "again")
+    assert lines == [{"file": str(id_photos / f"{role}.jpg"), "person": role} for role in [*ENROLLED, "blue"]]
+    assert {each["photos"] for each in cli.lines("people", "list")} == {1}
+
+
+def test_ids_come_from_stems_or_inner_folders(new_cli, tmp_path):
+    folder = tmp_path / "photos"
+    save(folder / "007" / "front.jpg", id_photo("blue"))
+    save(folder / "007" / "side.png", another_photo("blue"))
+    save(folder / "007" / "old" / "whose.jpg", id_photo("teal"))
+    save(folder / "Zoe\u0308 O'Neil.JPG", id_photo("coral"))
+    for clutter in (".DS_Store", "Thumbs.db", "roster.csv", "._007.jpg"):
+        (folder / clutter).write_text("clutter")
+    lines = new_cli.lines("enroll", folder, "--consent", "form", status=3)
+    assert [line.get("person") for line in lines] == ["007", None, "007", "Zoë O'Neil"]
+    assert "two levels down" in lines[1]["error"]
+
+
+def test_each_refusal_has_its_reason_and_the_rest_go_on(new_cli, tmp_path):
+    folder, blue = tmp_path / "photos", id_photo("blue")
+    beside = np.pad(blue, ((0, 0), (160, 160), (0, 0)), "edge")
+    beside[:200, :160] = cv2.resize(id_photo("teal"), (160, 200), interpolation=cv2.INTER_AREA)
+    save(folder / "a-pair.jpg", np.hstack([blue, id_photo("teal")]))
+    save(folder / "b-wall.jpg", np.full((300, 300, 3), 200, np.uint8))
+    save(folder / "c-far.png", cv2.resize(blue, None, fx=0.14, fy=0.14, interpolation=cv2.INTER_AREA))
+    (folder / "d-scan.pdf").write_text("%PDF-1.4")
+    save(folder / "e-line\x1bbreak.jpg", blue)
+    save(folder / "f-with-bystander.jpg", beside)
+    *refused, good = new_cli.lines("enroll", tmp_path / "absent.jpg", folder, "--consent", "form", status=3)
+    causes = ["no such file", "more than one face", "no face", "too small", "not a photo", "control character"]
+    assert [cause in line["error"] for line, cause in zip(refused, causes, strict=True)] == [True] * 6
+    (found,) = new_cli.lines("search", save(tmp_path / "probe.jpg", another_photo("blue")))
+    assert found["faces"][0]["person"] == good["person"] == "f-with-bystander"
+
+
+@pytest.mark.parametrize(
+    ("name", "photo", "warning"),
+    [
+        ("teal", cv2.GaussianBlur(id_photo("teal"), (0, 0), 4), "soft"),
+        ("teal", id_photo("teal") // 6, "dim"),
+        ("teal", another_photo("blue"), "looks like blue"),
+        ("blue", id_photo("olive"), "does not look like the other photos of blue"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_doubtful_photo_is_enrolled_with_a_warning(cli, tmp_path, name, photo, warning):
+    (line,) = cli.lines("enroll", save(tmp_path / f"{name}.png", photo), "--consent", "form")
+    assert line["person"] == name
+    assert warning in " ".join(line["warnings"])
+
+
+@pytest.mark.parametrize(
+    "arguments", [["x.jpg"], ["x.jpg", "--consent", " "], ["--consent", "a"], ["x", "--consent", "a", "--retire"]]
+)
+def test_wrong_usage_is_status_2(new_cli, arguments):
+    assert "Error" in new_cli("enroll", *arguments, status=2).stderr
+    assert not new_cli.data.exists()
+
+
+def test_a_roster_gives_names_consent_and_expiry(new_cli, id_photos, tmp_path):
+    (tmp_path / "r.csv").write_text(
+        "id,name,consent,expires\namber,A,f1,2099-01-31\nblue,B,f2,2001-01-31\ncoral,C,no,\ngreen,G,,\nzed,Z,f3,"
+    )
+    done = new_cli("enroll", id_photos, "--roster", tmp_path / "r.csv", status=3)
+    assert standing(new_cli) == {"amber": ("A", "f1", False), "blue": ("B", "f2", True)}
+    for remark in (
+        "no consent for coral",
+        "no consent for green",
+        "plum is not in the roster",
+        "usable photo (1): zed",
+        "ended on 2001",
+    ):
+        assert remark in done.stderr
+
+
+def test_next_term_retires_only_after_a_dry_run(cli, tmp_path):
+    (tmp_path / "r.csv").write_text("id;name;consent\namber;New name;f9\nblue;B;withdrawn\ncoral;;test form\ngreen;;")
+    before, command = standing(cli), ("enroll", "--roster", tmp_path / "r.csv", "--retire")
+    assert cli.lines(*command) == [{"retired": "plum", "dry_run": True}]
+    assert standing(cli) == before
+    assert cli.lines(*command, "--yes") == [{"retired": "plum", "dry_run": False}]
+    changed = {
+        "amber": ("New name", "f9", False),
+        "blue": ("blue", "test form", True),
+        "plum": ("plum", "test form", True),
+    }
+    assert standing(cli) == before | changed
+    assert [entry["action"] for entry in cli.lines("people", "audit", "plum")] == ["enrolled", "photo added", "retired"]
+
+
+def test_an_ambiguous_roster_changes_nothing(cli, id_photos, tmp_path):
+    (tmp_path / "r.csv").write_text("id,name,expires\namber,New,2031-01-31\nblue,New,03/04/2031")
+    before = standing(cli)
+    assert "row 3" in cli.failure("enroll", id_photos, "--consent", "f", "--roster", tmp_path / "r.csv")
+    assert standing(cli) == before
+
+
+def test_a_terminal_gets_a_progress_bar(new_cli, id_photos):
+    screen, terminal = pty.openpty()
+    command, environment = (
+        [*FANLIGHT, "enroll", id_photos, "--consent", "f", "--json"],
+        new_cli.environment | {"TERM": "xterm"},
+    )
+    done = subprocess.run(command, env=environment, stdout=subprocess.PIPE, stderr=terminal, check=True)
+    assert b"Enrolling" in os.read(screen, 9999)
+    assert len(done.stdout.splitlines()) == 5
+
+
+@needs_shared
+@pytest.mark.parametrize("roster", ["plain.csv", "spreadsheet.csv"])
+def test_the_awkward_rosters(new_cli, tmp_path, roster):
+    shutil.copy(SHARED / "data/awkward/photos/plain.jpg", tmp_path / "007123.jpg")
+    done = new_cli("enroll", tmp_path / "007123.jpg", "--roster", SHARED / "data/awkward/rosters" / roster)
+    assert [(each["id"], each["name"], each["expires"]) for each in new_cli.lines("people", "list")] == [
+        ("007123", "Zoë Example", "2031-06-30")
+    ]
+    assert "A.B/17" in done.stderr
+
+
+@needs_shared
+def test_the_awkward_photos(new_cli, tmp_path):
+    folder, refused = SHARED / "data/awkward/photos", {"two-faces", "no-face", "truncated", "empty", "web-page"}
+    new_cli("enroll", folder / "plain.jpg", "--consent", "f")
+    for line in new_cli.lines("search", *(photo for photo in folder.iterdir() if photo.stem not in refused)):
+        assert line["faces"][0]["person"] == "plain", line["file"]
+    errors = {
+        line["file"]: line["error"]
+        for line in new_cli.lines("enroll", folder, "--consent", "f", status=3)
+        if "error" in line
+    }
+    assert set(errors) == {str(folder / f"{name}.jpg") for name in refused}
+    assert len(set(errors.values())) == 5

@@ -1,0 +1,103 @@
+import datetime
+
+import numpy as np
+import pytest
+
+from fanlight.gallery import erasure, templates
+from fanlight.gallery.index import Index
+from fanlight.store.database import Store
+
+MODEL = "made-up:1"
+
+
+def units(vectors):
+    return (vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)).astype(np.float32)
+
+
+def crowd(count, seed):
+    """Vectors round twelve centres."""
+    rng = np.random.default_rng(seed)
+    return units(
+        np.random.default_rng(0).normal(size=(12, 48))[rng.integers(12, size=count)] + rng.normal(size=(count, 48))
+    )
+
+
+def enrol(store, vectors, prefix):
+    since = templates.last_id(store)
+    with store.writing() as db:
+        faces = {}
+        for number, vector in enumerate(vectors):
+            db.execute("insert into people values (?1, ?1, 'form', 0, null)", [f"{prefix}{number}"])
+            faces[db.execute("insert into faces values (null, ?, '', 1, 0, x'')", [f"{prefix}{number}"]).lastrowid] = (
+                vector
+            )
+        templates.add(db, MODEL, faces)
+    templates.settle(store, MODEL, since)
+
+
+def load(store):
+    return templates.load_index(store.db, MODEL, datetime.date.today())
+
+
+def homes(store):
+    return dict(store.db.execute("select id, cluster from templates").fetchall())
+
+
+@pytest.fixture
+def store(tmp_path):
+    with Store(tmp_path) as store:
+        enrol(store, crowd(800, 1), "a")
+        yield store
+
+
+def test_a_large_enrolment_is_split_into_clusters_with_true_centres(store):
+    index = load(store)
+    assert len(index.sizes) == 800 // 64
+    members = np.split(index.vectors, np.cumsum(index.sizes)[:-1])
+    assert index.centres == pytest.approx(units(np.array([each.sum(0) for each in members])), abs=1e-5)
+    assert np.median(index.qualities) > 0.3
+
+
+def test_enrolment_and_erasure_move_nobody_else(store):
+    before, centres = homes(store), load(store).centres
+    enrol(store, crowd(1, 2), "b")
+    assert before.items() < homes(store).items()
+    assert (load(store).centres != centres).any(1).sum() == 1
+    erasure.erase(store, ["b0"])
+    assert homes(store) == before
+    assert load(store).centres == pytest.approx(centres, abs=1e-6)
+
+
+def test_a_cluster_that_outgrows_its_size_is_split(store):
+    enrol(store, units(crowd(1, 3) + np.random.default_rng(3).normal(0, 0.1, (300, 48))), "b")
+    assert len(load(store).sizes) > 800 // 64
+    assert load(store).sizes.sum() == store.db.execute("select sum(size) from clusters").fetchone()[0] == 1100
+
+
+def test_the_last_erasure_leaves_no_cluster(tmp_path):
+    with Store(tmp_path) as store:
+        enrol(store, crowd(2, 1), "a")
+        erasure.erase(store, ["a0", "a1"])
+        assert store.db["clusters"].count == 0
+        assert load(store).candidates(crowd(1, 1)[0], "doubting", 0.5) == []
+
+
+AXES = np.eye(8, dtype=np.float32)
+
+
+def searched(way, probe, qualities=(0.5, 0.5, 0.5, 0.5)):
+    """The clusters that a search opens. Cluster n lies round axis n, and its one member leans to axis n + 4."""
+    index = Index(
+        units(AXES[:4] + 2 * AXES[4:]), list("abcd"), np.ones(4, int), AXES[:4], np.array(qualities), first_look=0
+    )
+    return np.flatnonzero(np.isfinite(index.scores(units(np.array(probe)), way, 0.7))).tolist()
+
+
+def test_the_three_ways_to_search():
+    at_home, next_door, stranger = [4, 3, 2, 1, 9, 0, 0, 0], [4, 3, 2, 1, 0, 9, 0, 0], [4, 3, 2, 1, 0, 0, 0, 0]
+    assert searched("exhaustive", at_home) == [0, 1, 2, 3]
+    assert searched("trusting", at_home) == searched("trusting", next_door) == [0]
+    assert searched("doubting", at_home) == [0]
+    assert searched("doubting", next_door) == [0, 1], "a weak match widens the search"
+    assert searched("doubting", at_home, qualities=(0.1, 0.5, 0.5, 0.5)) == [0, 1], "and so does a weak cluster"
+    assert searched("doubting", stranger) == [0, 1, 2, 3]

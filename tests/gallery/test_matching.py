@@ -1,0 +1,59 @@
+import datetime
+
+import numpy as np
+import pytest
+
+from fanlight.core.settings import Settings
+from fanlight.gallery import matchers, people
+from fanlight.gallery.gallery import Gallery
+from fanlight.gallery.portraits import take_portrait
+from fanlight.store.database import Store
+from support import ENROLLED, STRANGERS, another_photo, save
+
+
+def match(gallery, finder, role):
+    return gallery.match(gallery.matcher.probe(take_portrait(finder, another_photo(role)).crop))
+
+
+@pytest.mark.parametrize("search", ["doubting", "trusting", "exhaustive"])
+@pytest.mark.parametrize("matcher", matchers.MATCHERS)
+def test_each_matcher_builds_its_own_templates_and_names_no_stranger(data, finder, matcher, search):
+    with Store(data) as store:
+        gallery = Gallery(store, Settings(matcher=matcher, search=search))
+    assert [match(gallery, finder, role).candidates[0].person for role in ENROLLED] == ENROLLED
+    assert [match(gallery, finder, role).person for role in STRANGERS] == [None] * 3
+
+
+def test_a_new_model_rebuilds_every_template_and_drops_the_old(data, finder, monkeypatch):
+    class Retrained(matchers.Default):
+        RECIPE = "retrained"
+
+        def glimpse(self, crop):
+            return super().glimpse(np.ascontiguousarray(crop[..., ::-1]))
+
+    monkeypatch.setitem(matchers.MATCHERS, "default", Retrained)
+    with Store(data) as store:
+        gallery = Gallery(store, Settings())
+        for table in ("templates", "clusters"):
+            assert {row["model"] for row in store.db[table].rows} == {gallery.matcher.model}
+    assert [match(gallery, finder, role).person for role in ENROLLED] == ENROLLED
+
+
+@pytest.mark.parametrize(("days", "named"), [(0, "blue"), (-1, None)])
+def test_a_person_is_matched_to_the_end_of_their_last_day(data, finder, days, named):
+    with Store(data) as store:
+        gallery = Gallery(store, Settings())
+        with store.writing() as db:
+            people.update(db, "blue", {"expires": str(datetime.date.today() + datetime.timedelta(days))}, "changed")
+        gallery.refresh(store)
+    found = match(gallery, finder, "blue")
+    assert found.person == named
+    assert ("blue" in dict(found.candidates)) == bool(named)
+
+
+def test_two_ids_with_one_face_name_neither(cli, finder, tmp_path):
+    cli("enroll", save(tmp_path / "double.jpg", another_photo("blue", -4)), "--consent", "form")
+    with Store(cli.data) as store:
+        found = match(Gallery(store, Settings()), finder, "blue")
+    assert found.person is None
+    assert {candidate.person for candidate in found.candidates[:2]} == {"blue", "double"}

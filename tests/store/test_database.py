@@ -1,0 +1,86 @@
+import sqlite3
+import stat
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from sqlite_utils import Database
+
+from fanlight.core.errors import StoreError
+from fanlight.core.values import Box, Passage
+from fanlight.store import hits
+from fanlight.store.database import FILE, Store
+from fanlight.store.migrations import migrations
+
+
+def passage(person, moment):
+    return Passage(person, 0.7, 1, Box(0, 0, 9, 9), moment, 0, 2, np.zeros((112, 112, 3), np.uint8))
+
+
+def test_a_new_folder_is_private_and_durable(tmp_path):
+    with Store(tmp_path / "a" / "data") as store:
+        pragmas = [
+            store.db.execute(f"pragma {name}").fetchone()[0] for name in ("journal_mode", "synchronous", "foreign_keys")
+        ]
+        assert pragmas == ["wal", 2, 1]
+        modes = {stat.S_IMODE(path.stat().st_mode) for path in store.folder.glob(f"{FILE}*")}
+    assert (stat.S_IMODE(store.folder.stat().st_mode), modes) == (0o700, {0o600})
+
+
+def test_an_older_database_is_migrated_with_its_rows(tmp_path):
+    old = Database(tmp_path / FILE)
+    migrations.apply(old, stop_before="create_hits")
+    old["people"].insert({"id": "007", "name": "Zoë", "consent": "form", "consented_at": 1})
+    old.close()
+    with Store(tmp_path) as store:
+        assert hits.record(store, passage("007", 5))
+        assert [hit["name"] for hit in hits.find(store, hits.Filter())] == ["Zoë"]
+
+
+def test_a_newer_database_is_refused(data):
+    with Store(data) as store:
+        store.db["_sqlite_migrations"].insert({"migration_set": "fanlight", "name": "from_the_future"})
+    with pytest.raises(StoreError, match="newer Fanlight"):
+        Store(data)
+
+
+def test_a_failed_write_changes_nothing(data):
+    def half_a_change(db):
+        db.execute("delete from people")
+        db.execute("insert into hits values ('x', 'nobody', 0, 0)")
+
+    with Store(data) as store:
+        with pytest.raises(StoreError) as raised, store.writing() as db:
+            half_a_change(db)
+        assert isinstance(raised.value.__cause__, sqlite3.IntegrityError)
+        assert store.db["people"].count == 5
+
+
+def test_writers_that_start_together_lose_nothing(tmp_path):
+    def write(_):
+        with Store(tmp_path / "data") as store:
+            for _ in range(20):
+                hits.record(store, passage("nobody enrolled", 5))
+
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(write, range(6)))
+    with Store(tmp_path / "data") as store:
+        assert hits.counts_since(store, 0) == {"named": 0, "strangers": 120}
+
+
+def test_paging_misses_no_hit_even_at_one_moment(data):
+    with Store(data) as store:
+        for moment in (1, 2, 2, 2, 2, 3, 4):
+            hits.record(store, passage("blue", moment))
+        found = list(hits.find(store, hits.Filter(since=2, before=4), page=2))
+    assert [hit["time"] for hit in found] == [3, 2, 2, 2, 2]
+    assert len({hit["id"] for hit in found}) == 5
+
+
+def test_hits_and_their_thumbnails_expire(cli):
+    with Store(cli.data) as store:
+        for days in (29, 31):
+            hits.record(store, passage("blue", time.time() - days * hits.DAY))
+        assert len(cli.lines("hits", "list")) == 1
+        assert store.db["thumbnails"].count == 1
