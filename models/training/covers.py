@@ -1,5 +1,7 @@
 """Masks, scarves, sunglasses and hands of many shapes, drawn over a face from its landmarks."""
 
+from collections.abc import Callable, Sequence
+
 import cv2
 import numpy as np
 from numpy.random import Generator
@@ -37,9 +39,13 @@ def cloth(rng: Generator, colour: np.ndarray, shape: tuple[int, ...]) -> np.ndar
     return cv2.resize(np.clip(colour + weave, 0, 255).astype(np.uint8), shape[1::-1])
 
 
-def cover(pixels: np.ndarray, landmarks: np.ndarray, rng: Generator) -> np.ndarray:
+Shape = Callable[[Generator], list[np.ndarray]]
+SHAPES = (mask, mask, sunglasses, sunglasses, blob)
+
+
+def cover(pixels: np.ndarray, landmarks: np.ndarray, rng: Generator, shapes: Sequence[Shape] = SHAPES) -> np.ndarray:
     """A copy of the photo with one random thing over the face."""
-    shape = (mask, mask, sunglasses, sunglasses, blob)[rng.integers(5)]
+    shape = shapes[rng.integers(len(shapes))]
     colour = rng.uniform(15, 240) + rng.normal(0, rng.choice([5, 35]), 3)
     if shape is sunglasses:
         colour = rng.uniform(5, 55) + rng.normal(0, 8, 3)

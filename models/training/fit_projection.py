@@ -58,7 +58,9 @@ def main() -> None:
     variances, directions = np.linalg.eigh(within.T @ within / len(within))
     whitening = directions / np.sqrt(variances + SHRINKAGE * variances.mean())
     between = (np.stack([group.mean(0) for group in groups]) - mean) @ whitening
-    basis = (whitening @ np.linalg.eigh(between.T @ between)[1][:, ::-1][:, :DIMENSIONS]).T
+    spreads, axes = (part[..., -DIMENSIONS:] for part in np.linalg.eigh(between.T @ between))
+    # Evened out, or a few broad traits such as glasses and beards would decide every match.
+    basis = (whitening @ axes / np.sqrt(spreads + 0.1 * spreads.mean())).T
     np.savez(FOLDER / "projection.npz", mean=mean, basis=np.ascontiguousarray(basis / np.abs(basis).max(), np.float16))
     print(f"fitted to {len(everyone)} views of {len(groups)} people")
 

@@ -62,8 +62,8 @@ def test_retrieval_is_evaluated_on_any_folder_of_people(new_cli, tmp_path):
     results = {(line["descriptor"], line["light_compensation"], line["search"]): line for line in lines}
     assert len(results) == 5 * 2 * 3
     best = results["default", True, "exhaustive"]
-    assert (best["rank_1"], best["searched"]) == (100, 100)
-    assert (best["precision"], best["recall"]) == pytest.approx((50, 96), abs=4.1)
+    assert (best["rank_1"], best["searched"]) == (93.8, 100), "of 16 queries, only the black photo is missed"
+    assert (best["precision"], best["recall"]) == pytest.approx((48, 95), abs=3)
     assert results["default", True, "trusting"]["searched"] < 60
     assert [cv2.imread(str(plot)).std() > 10 for plot in (tmp_path / "report").iterdir()] == [True, True]
     assert "two people" in new_cli.failure("evaluate", "retrieval", tmp_path / "people" / "blue")

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from fanlight.agent.doubles import is_reflection, is_same_walk, likeness
-from fanlight.agent.visits import Shot, Visit
+from fanlight.agent.doubles import has_slipped, is_reflection, is_same_walk, likeness
+from fanlight.agent.visits import LEAST_SIGHTINGS, Shot, Visit
 from fanlight.agent.watcher import Watcher
 from fanlight.core.settings import Settings
 from fanlight.core.values import Box, Passage
@@ -12,9 +12,6 @@ from fanlight.gallery.gallery import Gallery
 from fanlight.harvest.tracks import KEEP_SECONDS, Sighting, Track
 
 LINGER_SECONDS = KEEP_SECONDS + 1.5  # a visit stays open this long after its last face, in case the person returns
-LEAST_SIGHTINGS = 3
-# A face this unlike the rest of its visit means that the track has slipped to someone else.
-SLIPPED, SLIPPED_AFTER_DOUBT = 0.12, 0.25
 
 
 class Doorway:
@@ -31,7 +28,8 @@ class Doorway:
         return self._close_before(time - LINGER_SECONDS)
 
     def faces_in(self, frame: int) -> list[tuple[Box, str | None]]:
-        return [(visit.last.box, visit.person) for visit in self.visits if visit.last.frame == frame]
+        in_view = [visit for visit in self.visits if visit.last.frame == frame]
+        return [(visit.last.box, visit.person if self._counts(visit) else None) for visit in in_view]
 
     def finish(self) -> list[Passage]:
         """End every open passage."""
@@ -42,14 +40,13 @@ class Doorway:
         if not visit.wants(sighting, in_doubt=track.in_doubt):
             visit.see(sighting)
             return
-        shot, bar = self._shoot(sighting, visit), SLIPPED_AFTER_DOUBT if track.in_doubt else SLIPPED
-        track.in_doubt = False
-        if visit.shots and visit.resemblance(shot) < bar:
+        shot, in_doubt, track.in_doubt = self._shoot(sighting, visit), track.in_doubt, False
+        if has_slipped(visit, shot, in_doubt):
             visit.undescribed = None  # it may be of either person
             visit = self._begin(track, sighting)
         visit.see(sighting)
         visit.add(shot)
-        visit.person = visit.decide(self._gallery).person
+        visit.person = visit.decide(self._gallery)[0].person
 
     def _begin(self, track: Track, sighting: Sighting) -> Visit:
         self._visit_of[track] = visit = Visit(sighting)
@@ -61,6 +58,9 @@ class Doorway:
         crop = cv2.flip(sighting.crop, 1) if visit.described % 2 else sighting.crop
         return Shot(sighting, self._gallery.matcher.glimpse(crop))
 
+    def _counts(self, visit: Visit) -> bool:
+        return visit.sightings >= LEAST_SIGHTINGS and visit.tallest >= self._watcher.smallest_face
+
     def _close_before(self, time: float) -> list[Passage]:
         passages = []
         while ended := [visit for visit in self.visits if visit.last.time < time]:
@@ -71,9 +71,9 @@ class Doorway:
         return passages
 
     def _close(self, visit: Visit) -> Passage | None:
-        if visit.tallest < self._watcher.smallest_face:
+        if visit.tallest < self._watcher.smallest_face or visit.sightings == 1:
             return None
-        if (face := visit.undescribed) and face.quality > 1.1 * visit.quality:
+        if (face := visit.undescribed) and (not visit.shots or face.quality > 1.1 * visit.quality):
             visit.add(self._shoot(face, visit))
         others = [other for other in self.visits if other.shots]
         for other in others:
@@ -84,4 +84,4 @@ class Doorway:
         if same := [other for other in others if is_same_walk(visit, other) and not other.is_reflection]:
             max(same, key=lambda other: likeness(visit, other)).absorb(visit)
             return None
-        return visit.passage(self._gallery) if len(visit.trail) >= LEAST_SIGHTINGS else None
+        return visit.passage(self._gallery) if self._counts(visit) else None

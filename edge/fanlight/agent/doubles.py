@@ -1,13 +1,14 @@
-"""When two visits are one person: seen again after being hidden, or seen twice at once, in a glass door."""
+"""Who is who within the scene: a track that slips, a walk that resumes after cover, a face in a glass door."""
 
 import numpy as np
 
-from fanlight.agent.visits import Visit
+from fanlight.agent.visits import LEAST_SIGHTINGS, Shot, Visit
 
 # The least cosines, for the worst faces and the best: the worse a face, the less it resembles its owner.
-RESUMED = 0.1, 0.42
+RESUMED = 0.1, 0.4
 REFLECTED = 0.2, 0.45
-UNMISTAKABLE = 0.6
+FOLLOWED, RELINKED = (0.05, 0.28), (0.18, 0.32)
+UNMISTAKABLE = 0.45, 0.6
 SLIP_LOOKS = 2  # a track that slips to someone else is caught within this many looks
 SHRUNK = 0.75  # someone who faces the camera is coming nearer, so their face seldom shrinks to this
 FAINTER = 0.8  # glass returns a small part of the light, and lays what is behind it on top
@@ -18,8 +19,21 @@ def likeness(visit: Visit, other: Visit) -> float:
     return float(visit.probe().vector @ other.probe().vector)
 
 
+def _bar(bars: tuple[float, float], *qualities: float) -> float:
+    return bars[0] + min(qualities) * (bars[1] - bars[0])
+
+
+def has_slipped(visit: Visit, shot: Shot, in_doubt: bool) -> bool:
+    """Whether the visit's track now follows someone else."""
+    if not visit.shots:
+        return False
+    known = [visit.probe(), *(own.probe for own in visit.shots)]
+    resemblance = max(float(shot.probe.vector @ probe.vector) for probe in known)
+    return resemblance < _bar(RELINKED if in_doubt else FOLLOWED, visit.quality, shot.sighting.quality)
+
+
 def _alike(visit: Visit, other: Visit, bars: tuple[float, float]) -> bool:
-    return likeness(visit, other) >= float(np.interp(min(visit.quality, other.quality), (0, 1), bars))
+    return likeness(visit, other) >= _bar(bars, visit.quality, other.quality)
 
 
 def is_same_walk(ended: Visit, other: Visit) -> bool:
@@ -29,7 +43,8 @@ def is_same_walk(ended: Visit, other: Visit) -> bool:
         return False
     resumed = next((step.box for frame, step in other.trail.items() if frame > ended.last.frame), None)
     takes_up = not together and resumed is not None and resumed.height >= SHRUNK * ended.last.box.height
-    return _alike(ended, other, RESUMED if takes_up else (REFLECTED[1], UNMISTAKABLE))
+    credible = other.sightings >= LEAST_SIGHTINGS and ended.person in (None, other.person)
+    return _alike(ended, other, RESUMED if takes_up and credible else UNMISTAKABLE)
 
 
 def is_reflection(image: Visit, original: Visit) -> bool:

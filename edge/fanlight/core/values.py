@@ -78,6 +78,7 @@ class Candidate(NamedTuple):
 class Match:
     person: str | None
     candidates: list[Candidate]  # best first, also when nobody is named
+    needed: float  # the score that a name took
 
     @property
     def score(self) -> float:

@@ -45,13 +45,13 @@ class Collection:
 
     def _describe(self) -> np.ndarray:
         """Vectors are kept beside the faces, so that only the first search is slow."""
-        keys = [f"{self._matcher.model} {file} {(self._folder / file).lstat().st_mtime_ns}" for file in self._files]
+        keys = [f"{self._matcher.version} {file} {(self._folder / file).lstat().st_mtime_ns}" for file in self._files]
         known = {}
         with suppress(OSError, ValueError, EOFError, zipfile.BadZipFile), np.load(self._folder / VECTORS) as kept:
             known = dict(zip(kept["keys"].tolist(), kept["vectors"], strict=True))
         pairs = zip(keys, self._files, strict=True)
         vectors = np.array(
-            [known[key] if key in known else self._matcher.template(self._crop(file)) for key, file in pairs]
+            [known[key] if key in known else self._matcher.probe(self._crop(file)).vector for key, file in pairs]
         )
         if list(known) != keys:
             with suppress(OSError):  # a read-only data set is only slower

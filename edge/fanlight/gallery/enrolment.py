@@ -16,7 +16,7 @@ from fanlight.core.settings import Settings
 from fanlight.gallery import people, templates
 from fanlight.gallery.folders import Entry
 from fanlight.gallery.lookalikes import Lookalikes
-from fanlight.gallery.matchers import MATCHERS
+from fanlight.gallery.matchers import BARE, MATCHERS
 from fanlight.gallery.people import Person
 from fanlight.gallery.portraits import Portrait, take_portrait
 from fanlight.harvest.finder import FaceFinder
@@ -42,7 +42,7 @@ class _Accepted:
     person: Person
     digest: str
     portrait: Portrait
-    template: np.ndarray
+    templates: list[np.ndarray]
 
 
 class Enroller:
@@ -67,7 +67,8 @@ class Enroller:
                 self._compare(accepted)
                 self._save(accepted)
             yield from outcomes
-        templates.settle(self._store, self._matcher.model, since)
+        for model in self._matcher.models:
+            templates.settle(self._store, model, since)
 
     def _examine(self, outcome: Outcome, person: Person) -> list[_Accepted]:
         content = read_bytes(outcome.file)
@@ -79,11 +80,11 @@ class Enroller:
         if portrait is None:
             return []
         outcome.warnings += portrait.warnings
-        return [_Accepted(outcome, person, digest, portrait, self._matcher.template(portrait.crop))]
+        return [_Accepted(outcome, person, digest, portrait, self._matcher.templates(portrait.crop))]
 
     def _compare(self, accepted: list[_Accepted]) -> None:
         found = self._lookalikes.check(
-            [each.person.id for each in accepted], np.stack([each.template for each in accepted])
+            [each.person.id for each in accepted], np.stack([each.templates[BARE] for each in accepted])
         )
         for each, warnings in zip(accepted, found, strict=True):
             each.outcome.warnings += warnings
@@ -102,8 +103,8 @@ class Enroller:
                 ]
                 inserted = db.execute("insert into faces values (null, ?, ?, ?, ?, ?) on conflict do nothing", row)
                 if inserted.rowcount:
-                    vectors[inserted.lastrowid or 0], each.outcome.added = each.template, True
+                    vectors[inserted.lastrowid or 0], each.outcome.added = each.templates, True
                     audit.note(db, "photo added", each.person.id)
                 if (record := people.require(db, each.person.id))["expired"]:
                     each.outcome.warnings.append(f"their consent ended on {record['expires']}, so they are not matched")
-            templates.add(db, self._matcher.model, vectors)
+            templates.add(db, self._matcher.models, vectors)

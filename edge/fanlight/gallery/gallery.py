@@ -5,16 +5,17 @@ from dataclasses import dataclass
 
 from fanlight.core.settings import Settings
 from fanlight.core.values import Match
-from fanlight.gallery import templates, trust
+from fanlight.gallery import templates
 from fanlight.gallery.index import Index
-from fanlight.gallery.matchers import MATCHERS, Probe
+from fanlight.gallery.matchers import BARE, MATCHERS, Probe
+from fanlight.gallery.trust import Bar, Tail
 from fanlight.store.database import Store
 
 
 @dataclass(frozen=True)
 class _Snapshot:
     version: tuple[int, datetime.date]
-    index: Index
+    shelves: list[Index]
     names: dict[str, str]
 
 
@@ -27,7 +28,7 @@ class Gallery:
 
     @property
     def people(self) -> int:
-        return self._snapshot.index.people
+        return self._snapshot.shelves[BARE].people
 
     def name_of(self, person: str | None) -> str | None:
         return None if person is None else self._snapshot.names.get(person)
@@ -41,16 +42,16 @@ class Gallery:
         with store.reading() as db:
             version = _version(store)
             names = dict(db.execute("select id, name from people").fetchall())
-            return _Snapshot(version, templates.load_index(db, self.matcher.model, version[1]), names)
+            shelves = [templates.load_index(db, model, version[1]) for model in self.matcher.models]
+            return _Snapshot(version, shelves, names)
 
-    def threshold(self, probe: Probe) -> float:
-        return trust.threshold(self._settings.false_name_rate, len(self._snapshot.index.owners), probe.certainty)
-
-    def match(self, probe: Probe) -> Match:
-        bar = self.threshold(probe)
-        found = self._snapshot.index.candidates(probe.vector, self._settings.search, bar + trust.MARGIN)
-        named = found and found[0].score >= bar and (len(found) == 1 or found[0].score - found[1].score >= trust.MARGIN)
-        return Match(found[0].person if named else None, found)
+    def match(self, probe: Probe, tries: int = 1) -> Match:
+        """One who is matched several times has as many chances of a false name, so those `tries` share the rate."""
+        index = self._snapshot.shelves[probe.shelf]
+        tail, rate = Tail.of(self.matcher, probe.shelf), self._settings.false_name_rate / tries
+        bar = Bar.of(tail, rate, len(index.owners), probe.certainty, index.sample_scores(probe.vector))
+        found = index.candidates(probe.vector, self._settings.search, bar.score)
+        return Match(found[0].person if bar.is_met([each.score for each in found]) else None, found, bar.score)
 
 
 def _version(store: Store) -> tuple[int, datetime.date]:

@@ -1,5 +1,6 @@
 """The templates in memory, cluster by cluster, and the thesis's three ways to search them."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -10,6 +11,8 @@ from fanlight.core.values import Candidate
 
 Way = Literal["exhaustive", "trusting", "doubting"]
 CANDIDATES = 5
+SAMPLE = 1000
+WIDENING = 1.4
 FIRST_LOOK = 2000  # templates that a doubting search takes at once: fewer would save no time worth a missed match
 
 
@@ -25,6 +28,11 @@ class Index:
     @cached_property
     def people(self) -> int:
         return len(set(self.owners))
+
+    @cached_property
+    def _sample(self) -> np.ndarray:
+        rows = list({person: row for row, person in enumerate(self.owners)}.values())
+        return self.vectors[rows[:: math.ceil(len(rows) / SAMPLE)]]
 
     @cached_property
     def _starts(self) -> np.ndarray:
@@ -50,7 +58,7 @@ class Index:
             # A weak cluster's members may as well lie next door, so a match in one is checked by widening once more.
             if found or (best >= convincing and not self._weak[cluster]):
                 break
-            found, done, reach = best >= convincing, reach, reach * 2
+            found, done, reach = best >= convincing, reach, math.ceil(reach * WIDENING)
         return scores
 
     def _score(self, clusters: np.ndarray, vector: np.ndarray, scores: np.ndarray) -> tuple[float, int]:
@@ -69,3 +77,7 @@ class Index:
             found.setdefault(self.owners[row], float(scores[row]))
             scores[row] = -np.inf
         return [Candidate(*entry) for entry in found.items()]
+
+    def sample_scores(self, vector: np.ndarray) -> np.ndarray:
+        """The cosines with a fixed sample of the people, which do not depend on how far a search went."""
+        return self._sample @ vector if self.owners else np.zeros(0)

@@ -5,8 +5,11 @@ import datetime
 import numpy as np
 
 from fanlight.gallery import templates
-from fanlight.gallery.matchers import Matcher
+from fanlight.gallery.matchers import BARE, Matcher
+from fanlight.gallery.trust import Bar, Tail
 from fanlight.store.database import Store
+
+FALSE_ALARMS = 0.0002  # stricter than a door, or a large intake would bury its true warnings in false ones
 
 
 class Lookalikes:
@@ -14,7 +17,7 @@ class Lookalikes:
 
     def __init__(self, store: Store, matcher: Matcher) -> None:
         with store.reading() as db:
-            index = templates.load_index(db, matcher.model, datetime.date.min)
+            index = templates.load_index(db, matcher.models[BARE], datetime.date.min)
         self._matcher, self._blocks, self._owners = matcher, [index.vectors] if index.owners else [], list(index.owners)
 
     def check(self, people: list[str], vectors: np.ndarray) -> list[list[str]]:
@@ -24,17 +27,19 @@ class Lookalikes:
         self._owners += people
         scores = np.concatenate([vectors @ block.T for block in self._blocks], axis=1)
         owners = np.array(self._owners, object)
+        alike = Bar.of(Tail.of(self._matcher, BARE), FALSE_ALARMS, len(owners)).score
         return [
-            self._warnings(person, scores[at, : before + at], owners[: before + at]) for at, person in enumerate(people)
+            self._warnings(person, scores[at, : before + at], owners[: before + at], alike)
+            for at, person in enumerate(people)
         ]
 
-    def _warnings(self, person: str, scores: np.ndarray, owners: np.ndarray) -> list[str]:
+    def _warnings(self, person: str, scores: np.ndarray, owners: np.ndarray, alike: float) -> list[str]:
         own, warnings = owners == person, []
         others = np.where(own, -np.inf, scores)
-        if len(others) and others.max() >= self._matcher.SAME_PERSON:
+        if len(others) and others.max() >= alike:
             warnings.append(
                 f"it looks like {owners[others.argmax()]}; if they are one person, the door will name neither"
             )
-        if own.any() and scores[own].max() < self._matcher.OTHER_PERSON:
+        if own.any() and scores[own].max() < self._matcher.ONE_PERSON:
             warnings.append(f"it does not look like the other photos of {person}")
         return warnings

@@ -7,49 +7,54 @@ import cv2
 import numpy as np
 
 from fanlight.core import models
-from fanlight.features.embedder import embed
+from fanlight.features.embedder import distinctive, embed
 from fanlight.features.fusion import Projection, joined, lbp_hog_vector, unit
-from fanlight.harvest.light import compensated_grey
+from fanlight.features.masks import mask_evidence, with_mask
+from fanlight.harvest.light import brightened, compensated_grey
 
 CLASSIC_WEIGHT = 0.2
+BARE, MASKED = 0, 1  # a matcher may keep a shelf of templates for each
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Probe:
     vector: np.ndarray  # of length 1
     certainty: float = 1.0  # 0 to 1: how much of the person the picture shows
+    shelf: int = BARE
 
 
 def blend(probes: list[Probe], weights: list[float] | None = None) -> Probe:
     vector = np.average([probe.vector for probe in probes], axis=0, weights=weights)
-    return Probe(unit(vector), float(np.average([probe.certainty for probe in probes], weights=weights)))
+    certainty = np.average([probe.certainty for probe in probes], weights=weights)
+    return Probe(unit(vector), float(certainty), int(np.bincount([probe.shelf for probe in probes], weights).argmax()))
 
 
 class Matcher(ABC):
     name: str
     FILES: tuple[str, ...] = ()
-    # Between two photos, a cosine above the first is seldom of two people, and one below the second seldom of one.
-    SAME_PERSON, OTHER_PERSON = 0.5, 0.2
+    SHELVES: tuple[str, ...] = ("bare",)
     RECIPE = "1"  # change it whenever the code changes what a template holds
+    ONE_PERSON = -1.0  # two photos of one person seldom score below this; the classic matchers cannot tell
 
     def __init__(self, compensated: bool = True) -> None:
         self._compensated = compensated
-        self.model = f"{self.name}:{models.fingerprint(self.RECIPE, *self.FILES)}"
+        self.version = f"{self.name}:{models.fingerprint(self.RECIPE, *self.FILES)}"
+        self.models = [f"{self.version}:{shelf}" for shelf in self.SHELVES]
 
     def grey(self, crop: np.ndarray) -> np.ndarray:
         return compensated_grey(crop) if self._compensated else cv2.cvtColor(crop, cv2.COLOR_BGR2GRAY)
 
     @abstractmethod
-    def probe(self, crop: np.ndarray) -> Probe:
-        """What to search the gallery with."""
-
     def glimpse(self, crop: np.ndarray) -> Probe:
-        """A quicker probe, for a face that will be blended with others."""
-        return self.probe(crop)
+        """A quick probe, for a face that will be blended with others."""
 
-    def template(self, crop: np.ndarray) -> np.ndarray:
-        """What to keep in the gallery."""
-        return self.probe(crop).vector
+    def probe(self, crop: np.ndarray) -> Probe:
+        """The best probe that one face can give."""
+        return self.glimpse(crop)
+
+    def templates(self, crop: np.ndarray) -> list[np.ndarray]:
+        """What to keep on each shelf of the gallery."""
+        return [self.probe(crop).vector]
 
 
 class Classic(Matcher):
@@ -57,29 +62,38 @@ class Classic(Matcher):
 
     name = "classic"
 
-    def probe(self, crop: np.ndarray) -> Probe:
+    def glimpse(self, crop: np.ndarray) -> Probe:
         return Probe(lbp_hog_vector(self.grey(crop)))
 
 
 class ProjectedClassic(Matcher):
     name = "classic-projected"
-    FILES: tuple[str, ...] = ("projection.npz",)
+    FILES = ("projection.npz",)
 
-    def probe(self, crop: np.ndarray) -> Probe:
+    def glimpse(self, crop: np.ndarray) -> Probe:
         return Probe(Projection(**models.arrays("projection"))(lbp_hog_vector(self.grey(crop))))
 
 
-class Default(ProjectedClassic):
+class Default(Matcher):
     name = "default"
-    FILES = ("embedder.tflite", "projection.npz")
+    FILES = ("embedder.tflite", "prototypes.npz", "projection.npz")
+    SHELVES = ("bare", "masked")
+    ONE_PERSON = 0.18
+
+    def glimpse(self, crop: np.ndarray) -> Probe:
+        embedding = embed(models.network("embedder"), brightened(crop) if self._compensated else crop)
+        classic, learned = lbp_hog_vector(self.grey(crop)), models.arrays("prototypes")
+        shelf = MASKED if learned["mask_test"] @ mask_evidence(embedding, classic) > 0 else BARE
+        direction = distinctive(unit(embedding), learned[self.SHELVES[shelf]])
+        vector = joined(direction, Projection(**models.arrays("projection"))(classic), CLASSIC_WEIGHT)
+        return Probe(vector, min(float(np.linalg.norm(embedding)), 1.0), shelf)
 
     def probe(self, crop: np.ndarray) -> Probe:
         return blend([self.glimpse(crop), self.glimpse(cv2.flip(crop, 1))])
 
-    def glimpse(self, crop: np.ndarray) -> Probe:
-        embedding = embed(models.network("embedder"), crop)
-        vector = joined(unit(embedding), super().probe(crop).vector, CLASSIC_WEIGHT)
-        return Probe(vector, min(float(np.linalg.norm(embedding)), 1.0))
+    def templates(self, crop: np.ndarray) -> list[np.ndarray]:
+        bare = self.probe(crop)
+        return [bare.vector, blend([bare, self.glimpse(with_mask(crop))]).vector]
 
 
 MATCHERS: dict[str, type[Matcher]] = {kind.name: kind for kind in (Default, Classic, ProjectedClassic)}

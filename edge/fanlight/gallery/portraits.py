@@ -12,9 +12,10 @@ from fanlight.harvest.finder import FaceFinder
 from fanlight.harvest.quality import contrast_and_sharpness, frontality, quality
 
 PLAINLY_AHEAD = 1.4  # the subject is this many times as prominent as anyone else
+CENTRED, CENTRED_BONUS = 0.12, 1.35  # a face this near the middle, in half widths, was aimed at
 PROFILE, TURNED = 0.02, 0.3  # of frontality
 TINY, SMALL = 28, 60  # pixels high
-SOFT, DIM = 0.45, 14  # of sharpness, and of contrast
+SOFT, DIM = 0.45, 12  # of sharpness, and of contrast
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +30,7 @@ def _prominence(face: Face, image: np.ndarray) -> float:
     x, y = face.box.centre
     # Height in the frame says little: heads are at the top of a standing portrait.
     aside = math.hypot(2 * x / width - 1, (2 * y / height - 1) / 2)
-    return face.box.height * math.exp(-(aside**2))
+    return face.box.height * math.exp(-(aside**2)) * (CENTRED_BONUS if aside < CENTRED else 1)
 
 
 def by_prominence(faces: list[Face], image: np.ndarray) -> list[Face]:

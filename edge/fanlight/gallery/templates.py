@@ -40,18 +40,16 @@ def _new_cluster(db: Database, model: str, centre: np.ndarray) -> int:
     ]
 
 
-def add(db: Database, model: str, vectors: dict[int, np.ndarray]) -> None:
-    """File each face's template under the nearest cluster."""
-    if not vectors:
-        return
-    matrix = np.stack(list(vectors.values()))
-    if not db.table("clusters").count_where("model = ?", [model]):
-        _new_cluster(db, model, matrix[0])
-    ids, centres = _centres(db, model)
-    homes = ids[clusters.nearest(matrix, centres)].tolist()
-    rows = ((face, model, home, _blob(vector)) for (face, vector), home in zip(vectors.items(), homes, strict=True))
-    db.conn.executemany("insert into templates values (null, ?, ?, ?, ?)", rows)
-    db.conn.executemany("update clusters set size = size + 1 where id = ?", ([home] for home in homes))
+def add(db: Database, models: Sequence[str], faces: dict[int, list[np.ndarray]]) -> None:
+    """File each face's templates, one for each model, under the nearest clusters."""
+    for model, vectors in zip(models, zip(*faces.values(), strict=True), strict=bool(faces)):
+        if not db.table("clusters").count_where("model = ?", [model]):
+            _new_cluster(db, model, vectors[0])
+        ids, centres = _centres(db, model)
+        homes = ids[clusters.nearest(np.stack(vectors), centres)].tolist()
+        rows = ((face, model, home, _blob(vector)) for face, vector, home in zip(faces, vectors, homes, strict=True))
+        db.conn.executemany("insert into templates values (null, ?, ?, ?, ?)", rows)
+        db.conn.executemany("update clusters set size = size + 1 where id = ?", ([home] for home in homes))
 
 
 def recentre(db: Database, model: str, changed: Iterable[int]) -> None:
@@ -94,26 +92,29 @@ def last_id(store: Store) -> int:
 
 
 def bring_up_to_date(store: Store, matcher: Matcher) -> None:
-    """Make this model's template for each face that lacks one, and drop those of its older versions."""
+    """Make this matcher's templates for each face that lacks them, and drop those of its older versions."""
     lacking = "not exists (select 1 from templates where face = faces.id and model = :model)"
     since = last_id(store)
     with store.reading() as db:
-        faces = [row[0] for row in db.execute(f"select id from faces where {lacking}", {"model": matcher.model})]
+        faces = [row[0] for row in db.execute(f"select id from faces where {lacking}", {"model": matcher.models[0]})]
     if not faces:
         return
     for start in range(0, len(faces), BATCH):
-        batch = {"model": matcher.model, "first": faces[start], "last": faces[start : start + BATCH][-1]}
+        batch = {"model": matcher.models[0], "first": faces[start], "last": faces[start : start + BATCH][-1]}
         waiting = f"from faces where id between :first and :last and {lacking}"
         with store.reading() as db:
             crops = db.execute(f"select id, crop {waiting}", batch).fetchall()
-        vectors = {face: matcher.template(from_jpeg(crop)) for face, crop in crops}
+        vectors = {face: matcher.templates(from_jpeg(crop)) for face, crop in crops}
         with store.writing() as db:  # asked again, because another process may have erased or done some meanwhile
             still = [row[0] for row in db.execute(f"select id {waiting}", batch)]
-            add(db, matcher.model, {face: vectors[face] for face in still if face in vectors})
+            add(db, matcher.models, {face: vectors[face] for face in still if face in vectors})
     with store.writing() as db:
         for table in ("templates", "clusters"):
-            db.table(table).delete_where("model glob ? and model != ?", [f"{matcher.name}:*", matcher.model])
-    settle(store, matcher.model, since)
+            db.table(table).delete_where(
+                "model glob ? and model not glob ?", [f"{matcher.name}:*", f"{matcher.version}:*"]
+            )
+    for model in matcher.models:
+        settle(store, model, since)
 
 
 def load_index(db: Database, model: str, today: datetime.date) -> Index:

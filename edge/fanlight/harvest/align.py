@@ -5,6 +5,7 @@ import numpy as np
 from fanlight.core.images import warped
 
 SIDE = 112
+INNER = np.s_[36:104, 24:88]  # eyes to mouth, with no background
 ALIGNED = np.array([[38.3, 51.7], [73.5, 51.5], [56.0, 71.7], [41.5, 92.4], [70.7, 92.2]])
 
 

@@ -15,6 +15,7 @@ SHORTEST, TALLEST = 15, 100  # the heights, in the network's pixels, at which it
 LEVEL_STEP = 4  # between the sizes at which an image is searched; below TALLEST / SHORTEST, so that levels overlap
 WINDOW, WINDOW_FACE = 64, 24  # a glance at one spot: its side, and the height that the expected face is scaled to
 LEAST_LOGIT = -0.4
+THOROUGH_STEP, THOROUGH_LOGIT = 2, -1.0
 NEAR = np.ones((3, 3), np.uint8)
 # A square root spends more of the input's range on shadows, where backlit faces are.
 _TONE = (np.sqrt(np.arange(256) / 255) * 4 - 2.4).astype(np.float32)
@@ -24,10 +25,10 @@ def tone(image: np.ndarray) -> np.ndarray:
     return cv2.LUT(image, _TONE)
 
 
-def decode(output: np.ndarray, origin: tuple[float, float], scale: np.ndarray) -> list[Face]:
+def decode(output: np.ndarray, origin: tuple[float, float], scale: np.ndarray, least_logit: float) -> list[Face]:
     """The faces in the network's output, for an input that began at `origin` and was resized by `scale`."""
     logits, faces = np.ascontiguousarray(output[..., 0]), []
-    for row, column in zip(*np.nonzero((logits > LEAST_LOGIT) & (logits == cv2.dilate(logits, NEAR))), strict=True):
+    for row, column in zip(*np.nonzero((logits > least_logit) & (logits == cv2.dilate(logits, NEAR))), strict=True):
         cell = output[row, column].astype(np.float64)
         size = 32 * np.exp(cell[3:5])
         centre = (np.array([column, row]) + 0.5) * STRIDE + cell[1:3] * size[1] / 4
@@ -54,25 +55,29 @@ class Detector:
     def __init__(self, network: Network) -> None:
         self._network = network
 
-    def search(self, image: np.ndarray, region: Box, smallest: float) -> list[Face]:
-        """Every likely face in the region, from `smallest` pixels high to the size of the region."""
+    def search(self, image: np.ndarray, region: Box, smallest: float, thorough: bool = False) -> list[Face]:
+        """Every likely face in the region, from `smallest` pixels high to the size of the region.
+
+        A video gives many chances at a face, but a photo only one: `thorough` tries more sizes and fainter faces.
+        """
         rows, columns = region.slices()
         part = level = image[rows, columns]
         height, width = part.shape[:2]
         scale, faces = SHORTEST / smallest, []
+        step, least_logit = (THOROUGH_STEP, THOROUGH_LOGIT) if thorough else (LEVEL_STEP, LEAST_LOGIT)
         while min(height, width) * scale >= SHORTEST * 0.7:
             size = round(width * scale), round(height * scale)
             level = resized(level, size)
             # Sides are rounded up to 32, so that the network is seldom reshaped.
             padded = cv2.copyMakeBorder(level, 0, -size[1] % 32, 0, -size[0] % 32, cv2.BORDER_REPLICATE)
             exact_scale = np.array(size) / (width, height)
-            faces += decode(self._network(tone(padded)), (columns.start, rows.start), exact_scale)
-            if min(size) * 1.3 < TALLEST:
+            faces += decode(self._network(tone(padded)), (columns.start, rows.start), exact_scale, least_logit)
+            if min(size) * 1.5 < TALLEST:
                 break
-            scale /= LEVEL_STEP
+            scale /= step
         return faces
 
     def glance(self, image: np.ndarray, spot: Box) -> list[Face]:
         """Likely faces of about the spot's size, at it or near it."""
         picture, shown = window(image, spot.grown(spot.height * (WINDOW / WINDOW_FACE - 1) / 2), WINDOW)
-        return decode(self._network(tone(picture)), (shown.x, shown.y), np.full(2, WINDOW / shown.height))
+        return decode(self._network(tone(picture)), (shown.x, shown.y), np.full(2, WINDOW / shown.height), LEAST_LOGIT)

@@ -7,7 +7,7 @@ import numpy as np
 
 from fanlight.core.network import Network
 from fanlight.core.values import Box, Face
-from fanlight.harvest.detector import Detector, distinct
+from fanlight.harvest.detector import Detector, distinct, is_distinct
 from fanlight.harvest.refiner import refine
 
 LEAST_SCORE, PLAIN_SCORE = 0.7, 0.9
@@ -21,8 +21,14 @@ class FaceFinder:
         self.detector, self._refiner = Detector(load("detector")), load("refiner")
 
     def confirm(self, image: np.ndarray, proposals: Iterable[Face]) -> list[Face]:
-        refined = (refine(self._refiner, image, face.box) for face in distinct(proposals))
-        return distinct(face for face in refined if face.score >= LEAST_SCORE and face.box.within(image).area)
+        """Only a confirmed face rules out a proposal, or an ear taken for a face would hide the profile round it."""
+        faces: list[Face] = []
+        for proposal in sorted(proposals, key=lambda face: -face.score):
+            if is_distinct(proposal, faces):
+                face = refine(self._refiner, image, proposal.box)
+                if face.score >= LEAST_SCORE and face.box.within(image).area:
+                    faces.append(face)
+        return distinct(faces)
 
     def follow(self, image: np.ndarray, expected: Box) -> Face | None:
         """The face that is plainly where it was expected, found without the detector."""
@@ -40,6 +46,6 @@ class FaceFinder:
         """The photo's faces, largest first."""
         height, width = image.shape[:2]
         smallest = max(SMALLEST_IN_PHOTO, SMALLEST_SHARE * max(height, width))
-        found = self.confirm(image, self.detector.search(image, Box(0, 0, width, height), smallest))
+        found = self.confirm(image, self.detector.search(image, Box(0, 0, width, height), smallest, thorough=True))
         # A second pass, from a box that now fits, steadies the landmarks.
         return sorted((refine(self._refiner, image, face.box) for face in found), key=lambda face: -face.box.area)

@@ -3,9 +3,12 @@
 import cv2
 import numpy as np
 
+from fanlight.harvest.align import INNER
+
 BRIGHTEST = 0.05
 MOST_GAIN = 8  # beyond this there is only noise to amplify
-SAMPLE_SIDE = 64
+SAMPLE_SIDE = 48
+HIGHLIGHT = 200  # the level of a well-lit face's brightest skin
 
 
 def white_gains(image: np.ndarray) -> np.ndarray:
@@ -21,6 +24,12 @@ def white_gains(image: np.ndarray) -> np.ndarray:
 
 def compensate(image: np.ndarray) -> np.ndarray:
     return cv2.transform(image, np.diag(white_gains(image)))
+
+
+def brightened(crop: np.ndarray) -> np.ndarray:
+    """Lift a dark aligned face by its own highlights, whatever is behind it, and leave its colours alone."""
+    gain = float(white_gains(crop[INNER]).min()) * HIGHLIGHT / 255
+    return cv2.convertScaleAbs(crop, alpha=gain) if gain > 1 else crop
 
 
 def compensated_grey(crop: np.ndarray) -> np.ndarray:

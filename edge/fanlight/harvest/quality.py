@@ -4,10 +4,10 @@ import cv2
 import numpy as np
 
 from fanlight.core.values import Face
+from fanlight.harvest.align import INNER
 
-FULL_SIZE = 90  # the height in pixels beyond which a face gains nothing
+FULL_SIZE = 115  # the height in pixels beyond which a face gains nothing
 FULL_SHARPNESS = 0.3
-INNER = np.s_[36:104, 24:88]  # of an aligned face: eyes to mouth, with no background
 
 
 def frontality(landmarks: np.ndarray) -> float:

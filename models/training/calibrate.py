@@ -1,0 +1,106 @@
+"""Fit what matching needs beside the embedder: prototypes, the test for a mask, and the tail of strangers' scores.
+
+Run it after any change to the embedder or the projection.
+"""
+
+import argparse
+from collections import Counter
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+from sklearn.cluster import KMeans
+from sklearn.linear_model import LogisticRegression
+
+from fanlight.core import models
+from fanlight.features.embedder import embed
+from fanlight.features.fusion import lbp_hog_vector, unit
+from fanlight.features.masks import mask_evidence
+from fanlight.gallery.matchers import BARE, MATCHERS, Matcher
+from fanlight.gallery.trust import Tail, crowd
+from fanlight.harvest.align import ALIGNED, align
+from fanlight.harvest.light import brightened, compensated_grey
+from fanlight.harvest.quality import frontality
+from training import camera, covers
+from training.album import LANDMARKS, Photo
+from training.views import Albums
+
+PROTOTYPES = 512
+PEOPLE = 2500  # of LFW, and as many of FairFace
+RATES = np.array([1e-3, 3e-4, 1e-4, 3e-5, 1e-5])  # rarer than this, people listed under two names would set the line
+SAMPLES = (100, 400, 1000)
+
+
+def one_each(photos: list[Photo]) -> list[np.ndarray]:
+    seen, chosen = Counter[str](), []
+    for photo in photos:
+        seen[photo.person] += 1
+        if seen[photo.person] == 1 and frontality(photo.faces[0, LANDMARKS]) > 0.05:
+            chosen.append(photo)
+    return [align(photo.pixels, photo.faces[0, LANDMARKS]) for photo in chosen[:PEOPLE]]
+
+
+def at_a_door(crop: np.ndarray, masked: bool, rng: Generator) -> np.ndarray:
+    points = ALIGNED + rng.normal(0, 1, (5, 2))
+    if masked or rng.random() < 0.2:
+        crop = covers.cover(crop, points, rng, [covers.mask] if masked else [covers.sunglasses])
+    if rng.random() < 0.35:
+        crop = camera.record(camera.coarsen(camera.expose(crop, rng, 0.3), rng.uniform(0.3, 0.8)), rng)
+    return crop
+
+
+def fit_prototypes(crops: list[np.ndarray], rng: Generator) -> dict[str, np.ndarray]:
+    fitted, evidence = {}, []
+    for shelf in ("bare", "masked"):
+        views = [at_a_door(crop, shelf == "masked", rng) for crop in crops]
+        embeddings = [embed(models.network("embedder"), brightened(view)) for view in views]
+        evidence += [
+            mask_evidence(each, lbp_hog_vector(compensated_grey(view)))
+            for each, view in zip(embeddings, views, strict=True)
+        ]
+        directions = np.stack([unit(each) for each in embeddings])
+        fitted[shelf] = KMeans(PROTOTYPES, init="random", n_init=1, random_state=0).fit(directions).cluster_centers_
+    test = LogisticRegression(C=10, fit_intercept=False, max_iter=300).fit(
+        np.stack(evidence), np.repeat([0, 1], len(crops))
+    )
+    return {name: value.astype(np.float16) for name, value in (fitted | {"mask_test": test.coef_[0]}).items()}
+
+
+def fit_tail(scores: np.ndarray, certainties: np.ndarray) -> Tail:
+    """`scores` holds each person's probe against each one's template."""
+    np.fill_diagonal(scores, -1)
+    crowds = [crowd(scores[:, :people]).mean() for people in SAMPLES]
+    crowd_slope, crowd_base = np.polyfit(np.log(SAMPLES), crowds, 1).tolist()
+    tail = Tail(0, 0, crowd_base, crowd_slope, float(np.quantile(certainties, 0.05)))
+    surcharges = [
+        [tail.surcharge(certainty, row[: SAMPLES[1]])] for certainty, row in zip(certainties, scores, strict=True)
+    ]
+    slope, base = np.polyfit(np.log(1 / RATES), np.quantile(scores - surcharges, 1 - RATES), 1).tolist()
+    return tail._replace(base=base, slope=slope)
+
+
+def fit_tails(matcher: Matcher, crops: list[np.ndarray], rng: Generator) -> list[Tail]:
+    templates, tails = np.array([matcher.templates(crop) for crop in crops]), []
+    for shelf in range(len(matcher.SHELVES)):
+        probes = [matcher.probe(at_a_door(crop, shelf != BARE, rng)) for crop in crops]
+        scores = np.stack([probe.vector for probe in probes]) @ templates[:, shelf].T
+        tails.append(fit_tail(scores, np.array([probe.certainty for probe in probes])))
+    return tails
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("work", type=Path)
+    cv2.setNumThreads(1)
+    photos, rng = Albums(parser.parse_args().work).photos, np.random.default_rng(0)
+    lfw = one_each(photos["lfw"])
+    np.savez(models.FOLDER / "prototypes.npz", **fit_prototypes(lfw + one_each(photos["fairface"]), rng))
+    # Only LFW says who is who. FairFace repeats people, whose scores would pass for strangers'.
+    tails = {name: fit_tails(kind(), lfw, rng) for name, kind in MATCHERS.items()}
+    np.savez(models.FOLDER / "trust.npz", **tails)
+    print(tails)
+
+
+if __name__ == "__main__":
+    main()

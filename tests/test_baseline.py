@@ -1,0 +1,28 @@
+"""Accuracy on the research data, by its own scorer, against the bars in baseline.toml."""
+
+import json
+import shlex
+import subprocess
+import sys
+import tomllib
+
+import pytest
+
+from support import FANLIGHT, ROOT, SHARED, needs_shared
+
+pytestmark = needs_shared
+BASELINE = tomllib.loads((ROOT / "tests/baseline.toml").read_text())
+
+
+@pytest.mark.parametrize("test", BASELINE)
+def test_accuracy_has_not_fallen(test):
+    command = [sys.executable, "-B", SHARED / "tools/score.py", *test.split(), "--command", shlex.join(FANLIGHT)]
+    scored = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+    for figures in scored.values() if test == "groups" else [scored]:
+        assert all(figures[name] >= bar for name, bar in BASELINE[test]["least"].items()), figures
+        assert all(figures[name] <= bar for name, bar in BASELINE[test]["most"].items()), figures
+
+
+@pytest.mark.parametrize("video", ["empty.mp4", "cars.mp4"])
+def test_a_scene_without_people_gives_no_passage(cli, video):
+    assert cli.lines("run", "--source", SHARED / "data/door" / video, "--no-web") == []
