@@ -95,10 +95,10 @@ def main() -> None:
     cv2.setNumThreads(1)
     photos, rng = Albums(parser.parse_args().work).photos, np.random.default_rng(0)
     lfw = one_each(photos["lfw"])
-    np.savez(models.FOLDER / "prototypes.npz", **fit_prototypes(lfw + one_each(photos["fairface"]), rng))
+    np.savez(models.FOLDER / "prototypes.npz", allow_pickle=False, **fit_prototypes(lfw + one_each(photos["fairface"]), rng))
     # Only LFW says who is who. FairFace repeats people, whose scores would pass for strangers'.
     tails = {name: fit_tails(kind(), lfw, rng) for name, kind in MATCHERS.items()}
-    np.savez(models.FOLDER / "trust.npz", **tails)
+    np.savez(models.FOLDER / "trust.npz", allow_pickle=False, **tails)
     print(tails)
 
 

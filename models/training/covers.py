@@ -45,7 +45,7 @@ SHAPES = (mask, mask, sunglasses, sunglasses, blob)
 
 def cover(pixels: np.ndarray, landmarks: np.ndarray, rng: Generator, shapes: Sequence[Shape] = SHAPES) -> np.ndarray:
     """A copy of the photo with one random thing over the face."""
-    shape = shapes[rng.integers(len(shapes))]
+    shape = shapes[int(rng.integers(len(shapes)))]
     colour = rng.uniform(15, 240) + rng.normal(0, rng.choice([5, 35]), 3)
     if shape is sunglasses:
         colour = rng.uniform(5, 55) + rng.normal(0, 8, 3)

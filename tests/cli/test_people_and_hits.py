@@ -94,7 +94,7 @@ def test_a_person_s_export_holds_all_of_theirs_and_nobody_else_s(cli, tmp_path):
     assert (held["consent"], len(held["hits"]), len(held["templates"]), held["audit"][-1]["action"]) == (
         "test form",
         4,
-        1,
+        2,
         "exported",
     )
     assert b"plum" not in text
@@ -132,7 +132,8 @@ def test_no_byte_of_an_erased_person_remains(cli, tmp_path):
     with Store(cli.data) as store:  # held open as an agent would, which keeps the write-ahead log in place
         Gallery(store, Settings(matcher="classic"))
         blobs = store.db.execute(
-            "select crop from faces where person = ?1 union all select cast(digest as blob) from faces where person = ?1"
+            "select crop from faces where person = ?1"
+            " union all select cast(digest as blob) from faces where person = ?1"
             " union all select vector from templates join faces on faces.id = face where person = ?1"
             " union all select jpeg from thumbnails join hits on id = hit where person = ?1"
             " union all select centre from clusters",
@@ -144,7 +145,7 @@ def test_no_byte_of_an_erased_person_remains(cli, tmp_path):
             everything = b"".join(path.read_bytes() for path in cli.data.rglob("*"))
             return [trace for trace in traces if trace in everything]
 
-        assert len(remaining(traces)) >= len(traces) - 1 == 9, "one may straddle two pages"
+        assert len(remaining(traces)) >= len(traces) - 1 == 11, "one may straddle two pages"
         cli("people", "erase", "second-id", "--yes")
         assert remaining([*traces, b"first-id"]) == []
     assert cli.lines("people", "audit")[-1]["action"] == "a person erased"

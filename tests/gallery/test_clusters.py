@@ -28,10 +28,9 @@ def enrol(store, vectors, prefix):
         faces = {}
         for number, vector in enumerate(vectors):
             db.execute("insert into people values (?1, ?1, 'form', 0, null)", [f"{prefix}{number}"])
-            faces[db.execute("insert into faces values (null, ?, '', 1, 0, x'')", [f"{prefix}{number}"]).lastrowid] = (
-                vector
-            )
-        templates.add(db, MODEL, faces)
+            face = db.execute("insert into faces values (null, ?, '', 1, 0, x'')", [f"{prefix}{number}"]).lastrowid
+            faces[face] = [vector]
+        templates.add(db, [MODEL], faces)
     templates.settle(store, MODEL, since)
 
 

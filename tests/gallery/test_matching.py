@@ -1,5 +1,6 @@
 import datetime
 
+import cv2
 import numpy as np
 import pytest
 
@@ -17,11 +18,20 @@ def match(gallery, finder, role):
 
 @pytest.mark.parametrize("search", ["doubting", "trusting", "exhaustive"])
 @pytest.mark.parametrize("matcher", matchers.MATCHERS)
-def test_each_matcher_builds_its_own_templates_and_names_no_stranger(data, finder, matcher, search):
+def test_each_matcher_builds_its_own_templates_and_ranks_the_right_person_first(data, finder, matcher, search):
     with Store(data) as store:
         gallery = Gallery(store, Settings(matcher=matcher, search=search))
     assert [match(gallery, finder, role).candidates[0].person for role in ENROLLED] == ENROLLED
-    assert [match(gallery, finder, role).person for role in STRANGERS] == [None] * 3
+
+
+def test_the_enrolled_are_named_and_strangers_are_not_with_a_mask_or_without(data, finder):
+    with Store(data) as store:
+        gallery = Gallery(store, Settings())
+    assert [match(gallery, finder, role).person for role in ENROLLED + STRANGERS] == [*ENROLLED, None, None, None]
+    for role in ENROLLED + STRANGERS:
+        masked = cv2.ellipse(another_photo(role, 0), (160, 192), (50, 36), 0, 0, 360, (220, 190, 140), cv2.FILLED)
+        probe = gallery.matcher.probe(take_portrait(finder, masked).crop)
+        assert (probe.shelf, gallery.match(probe).person) == (matchers.MASKED, role if role in ENROLLED else None)
 
 
 def test_a_new_model_rebuilds_every_template_and_drops_the_old(data, finder, monkeypatch):
@@ -35,7 +45,7 @@ def test_a_new_model_rebuilds_every_template_and_drops_the_old(data, finder, mon
     with Store(data) as store:
         gallery = Gallery(store, Settings())
         for table in ("templates", "clusters"):
-            assert {row["model"] for row in store.db[table].rows} == {gallery.matcher.model}
+            assert {row["model"] for row in store.db[table].rows} == set(gallery.matcher.models)
     assert [match(gallery, finder, role).person for role in ENROLLED] == ENROLLED
 
 

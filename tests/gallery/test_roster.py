@@ -49,17 +49,19 @@ SHEET = [
     [42, "Zoë Müller", "form A", JUNE_30],
     ["B/7", "=Roe, Sam", "form A"],
 ]
+SEMICOLONS = " ID ;Name;Consent;Expires\n0042 ;Zoë Müller;form A;30.06.2031\n;;;\nB/7;=Roe, Sam;form A;"
 FORMS = {
     "plain": PLAIN,
     "byte order mark": PLAIN.encode("utf-8-sig"),
     "Windows": PLAIN.replace("\n", "\r\n").encode("cp1252"),
     "old Mac line ends": PLAIN.replace("\n", "\r"),
-    "Unicode text": "id\tname\tconsent\texpires\n0042\tZoë Müller\tform A\t30 Jun 2031\nB/7\t=Roe, Sam\tform A".encode("utf-16"),
-    "title, semicolons, gaps": "Intake;;;\n;;;\n ID ;Name;Consent;Expires\n0042 ;Zoë Müller;form A;30.06.2031\n;;;\nB/7;=Roe, Sam;form A;",
-    "other headings": 'Expiry date,Year,Student ID,Full name,Consent form\n6/30/2031 0:00,1,0042,Zoe\u0308 Müller,form A\nnever,2,B/7,"=Roe, Sam",form A',
+    "Unicode text": SEMICOLONS.replace(";", "\t").replace("30.06.2031", "30 Jun 2031").encode("utf-16"),
+    "title, semicolons, gaps": "Intake;;;\n;;;\n" + SEMICOLONS,
+    "other headings": "Expiry date,Year,Student ID,Full name,Consent form\n"
+    '6/30/2031 0:00,1,0042,Zoe\u0308 Müller,form A\nnever,2,B/7,"=Roe, Sam",form A',
     "repeated": PLAIN * 2,
     "xlsx": workbook([["notes"]], SHEET),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("content", FORMS.values(), ids=FORMS)

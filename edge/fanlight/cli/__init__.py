@@ -1,6 +1,8 @@
 """The `fanlight` command. Commands import what they need as they run, so that each starts quickly."""
 
+import io
 import os
+import sys
 from typing import Any
 
 import click
@@ -39,3 +41,5 @@ def main(data: object) -> None:
     # The arrays are small: pools of threads would only burn CPU time waiting. These are read on import.
     for pool in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
         os.environ.setdefault(pool, "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the locale cannot spell must not end a listing
+        sys.stdout.reconfigure(errors="backslashreplace")

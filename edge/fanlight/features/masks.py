@@ -13,4 +13,4 @@ def with_mask(crop: np.ndarray) -> np.ndarray:
 
 def mask_evidence(embedding: np.ndarray, lbp_hog: np.ndarray) -> np.ndarray:
     """What a linear test for a mask reads. The last number carries its bias."""
-    return np.concatenate([embedding, lbp_hog * np.float32(3), np.float32([np.linalg.norm(embedding), 1])])
+    return np.concatenate([embedding, lbp_hog * np.float32(3), np.array([np.linalg.norm(embedding), 1], np.float32)])

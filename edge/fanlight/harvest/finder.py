@@ -11,7 +11,7 @@ from fanlight.harvest.detector import Detector, distinct, is_distinct
 from fanlight.harvest.refiner import refine
 
 LEAST_SCORE, PLAIN_SCORE = 0.7, 0.9
-WELL_FRAMED = 0.14  # of its height; the refiner is less exact on a face further off centre
+WELL_FRAMED = 0.2  # of its height; the refiner is less exact on a face further off centre
 SMALLEST_IN_PHOTO = 20  # pixels high, or
 SMALLEST_SHARE = 1 / 40  # of the photo's longer side, if that is more
 

@@ -17,7 +17,7 @@ from fanlight.harvest.quality import contrast_and_sharpness, quality
 KEEP_SECONDS = 2.5  # how long a hidden face may be picked up again
 EXPECT_SECONDS = 0.55  # how long it is looked for where it should be
 COAST_SECONDS = 0.4  # how far ahead its movement is trusted
-UNBROKEN_SECONDS = 0.25
+UNBROKEN_SECONDS = 0.28
 ON_COURSE, RIVAL = 0.4, 0.6  # of misfit
 ALIKE = 0.38  # the least cosine of projected LBP + HOG that re-links a face
 
