@@ -17,18 +17,20 @@ from fanlight.core import models
 from fanlight.features.embedder import embed
 from fanlight.features.fusion import lbp_hog_vector, unit
 from fanlight.features.masks import mask_evidence
-from fanlight.gallery.matchers import BARE, MATCHERS, Matcher
+from fanlight.gallery.matchers import BARE, MATCHERS, Default, Matcher
 from fanlight.gallery.trust import Tail, crowd
 from fanlight.harvest.align import ALIGNED, align
 from fanlight.harvest.light import brightened, compensated_grey
 from fanlight.harvest.quality import frontality
+from fanlight.harvest.refiner import realign
 from training import camera, covers
 from training.album import LANDMARKS, Photo
 from training.views import Albums
 
 PROTOTYPES = 512
 PEOPLE = 2500  # of LFW, and as many of FairFace
-RATES = np.array([1e-3, 3e-4, 1e-4, 3e-5, 1e-5])  # rarer than this, people listed under two names would set the line
+RATES = np.array([1e-3, 3e-4, 1e-4, 3e-5, 1e-5])  # there are too few pairs to see rarer ones
+OUTRIGHT = 0.5
 SAMPLES = (100, 400, 1000)
 
 
@@ -45,6 +47,7 @@ def at_a_door(crop: np.ndarray, masked: bool, rng: Generator) -> np.ndarray:
     points = ALIGNED + rng.normal(0, 1, (5, 2))
     if masked or rng.random() < 0.2:
         crop = covers.cover(crop, points, rng, [covers.mask] if masked else [covers.sunglasses])
+        crop = realign(models.network("refiner"), crop)
     if rng.random() < 0.35:
         crop = camera.record(camera.coarsen(camera.expose(crop, rng, 0.3), rng.uniform(0.3, 0.8)), rng)
     return crop
@@ -65,6 +68,15 @@ def fit_prototypes(crops: list[np.ndarray], rng: Generator) -> dict[str, np.ndar
         np.stack(evidence), np.repeat([0, 1], len(crops))
     )
     return {name: value.astype(np.float16) for name, value in (fitted | {"mask_test": test.coef_[0]}).items()}
+
+
+def unrelated(crops: list[np.ndarray]) -> list[np.ndarray]:
+    """Less the few who match an earlier face outright: LFW lists some people twice, and has siblings."""
+    matcher = Default()
+    vectors = np.stack([matcher.probe(crop).vector for crop in crops])
+    repeated = np.tril(vectors @ vectors.T, -1).max(1) > OUTRIGHT
+    print(f"left out {repeated.sum()} of {len(crops)} people")
+    return [crop for crop, left_out in zip(crops, repeated, strict=True) if not left_out]
 
 
 def fit_tail(scores: np.ndarray, certainties: np.ndarray) -> Tail:
@@ -95,9 +107,12 @@ def main() -> None:
     cv2.setNumThreads(1)
     photos, rng = Albums(parser.parse_args().work).photos, np.random.default_rng(0)
     lfw = one_each(photos["lfw"])
-    np.savez(models.FOLDER / "prototypes.npz", allow_pickle=False, **fit_prototypes(lfw + one_each(photos["fairface"]), rng))
+    np.savez(
+        models.FOLDER / "prototypes.npz", allow_pickle=False, **fit_prototypes(lfw + one_each(photos["fairface"]), rng)
+    )
     # Only LFW says who is who. FairFace repeats people, whose scores would pass for strangers'.
-    tails = {name: fit_tails(kind(), lfw, rng) for name, kind in MATCHERS.items()}
+    strangers = unrelated(lfw)
+    tails = {name: fit_tails(kind(), strangers, rng) for name, kind in MATCHERS.items()}
     np.savez(models.FOLDER / "trust.npz", allow_pickle=False, **tails)
     print(tails)
 

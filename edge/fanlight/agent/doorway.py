@@ -56,7 +56,7 @@ class Doorway:
     def _shoot(self, sighting: Sighting, visit: Visit) -> Shot:
         # Mirroring every other face gains most of what describing each both ways would, at half the cost.
         crop = cv2.flip(sighting.crop, 1) if visit.described % 2 else sighting.crop
-        return Shot(sighting, self._gallery.matcher.glimpse(crop))
+        return Shot(sighting, self._gallery.matcher.glimpse(crop).posed(sighting.frontality))
 
     def _counts(self, visit: Visit) -> bool:
         return visit.sightings >= LEAST_SIGHTINGS and visit.tallest >= self._watcher.smallest_face

@@ -13,7 +13,8 @@ from fanlight.cli.output import emit, say
 if TYPE_CHECKING:
     import numpy as np
 
-LookUp = Callable[["np.ndarray"], dict[str, Any]]
+# From an aligned face and its frontality to what is printed of it.
+LookUp = Callable[["np.ndarray", float], dict[str, Any]]
 
 
 @click.command()
@@ -36,6 +37,7 @@ def search(
     from fanlight.core.photos import read_photo
     from fanlight.harvest.align import align
     from fanlight.harvest.finder import FaceFinder
+    from fanlight.harvest.quality import frontality
 
     if sheets and not data_set:
         raise click.UsageError("--sheets needs --in.")
@@ -50,7 +52,7 @@ def search(
         else:
             line["faces"] = [
                 {"box": face.box.within(photo.image).scaled(photo.reduction).rounded()}
-                | look_up(align(photo.image, face.landmarks))
+                | look_up(align(photo.image, face.landmarks), frontality(face.landmarks))
                 for face in finder.in_photo(photo.image)
             ]
         (emit if as_json else _say_faces)(line)
@@ -64,8 +66,8 @@ def _in_gallery(site: Site) -> LookUp:
     with site.open() as store:
         gallery = Gallery(store, site.settings)
 
-    def look_up(crop: "np.ndarray") -> dict[str, Any]:
-        match = gallery.match(gallery.matcher.probe(crop))
+    def look_up(crop: "np.ndarray", facing: float) -> dict[str, Any]:
+        match = gallery.match(gallery.matcher.probe(crop).posed(facing))
         candidates = [{"person": person, "score": round(score, 4)} for person, score in match.candidates]
         return {"person": match.person, "candidates": candidates}
 
@@ -85,7 +87,7 @@ def _in_data_set(site: Site, folder: Path, top: int, sheets: Path) -> LookUp:
         sheets.mkdir(mode=0o700, parents=True, exist_ok=True)
     unused = (path for number in count(1) if not (path := sheets / f"sheet-{number:04}.jpg").exists())
 
-    def look_up(crop: "np.ndarray") -> dict[str, Any]:
+    def look_up(crop: "np.ndarray", _: float) -> dict[str, Any]:
         found = collection.similar(crop, top)
         with new_file(sheet := next(unused)) as file:
             file.write(to_jpeg(collection.contact_sheet(crop, found), 90))

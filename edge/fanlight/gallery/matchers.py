@@ -1,7 +1,8 @@
 """The ways to turn an aligned face into a vector. Vectors of two models are never compared."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import cv2
 import numpy as np
@@ -11,6 +12,7 @@ from fanlight.features.embedder import distinctive, embed
 from fanlight.features.fusion import Projection, joined, lbp_hog_vector, unit
 from fanlight.features.masks import mask_evidence, with_mask
 from fanlight.harvest.light import brightened, compensated_grey
+from fanlight.harvest.refiner import realign
 
 CLASSIC_WEIGHT = 0.2
 BARE, MASKED = 0, 1  # a matcher may keep a shelf of templates for each
@@ -21,6 +23,10 @@ class Probe:
     vector: np.ndarray  # of length 1
     certainty: float = 1.0  # 0 to 1: how much of the person the picture shows
     shelf: int = BARE
+
+    def posed(self, frontality: float) -> Self:
+        """Two profiles look alike whoever they are of, and the embedder's own certainty does not allow for that."""
+        return replace(self, certainty=self.certainty * min(0.5 + frontality / 0.6, 1))
 
 
 def blend(probes: list[Probe], weights: list[float] | None = None) -> Probe:
@@ -76,7 +82,7 @@ class ProjectedClassic(Matcher):
 
 class Default(Matcher):
     name = "default"
-    FILES = ("embedder.tflite", "prototypes.npz", "projection.npz")
+    FILES = ("embedder.tflite", "refiner.tflite", "prototypes.npz", "projection.npz")
     SHELVES = ("bare", "masked")
     ONE_PERSON = 0.18
 
@@ -92,8 +98,9 @@ class Default(Matcher):
         return blend([self.glimpse(crop), self.glimpse(cv2.flip(crop, 1))])
 
     def templates(self, crop: np.ndarray) -> list[np.ndarray]:
-        bare = self.probe(crop)
-        return [bare.vector, blend([bare, self.glimpse(with_mask(crop))]).vector]
+        # Under a mask the nose and mouth are guessed, so the template is aligned on the same guesses as a probe.
+        bare, masked = self.probe(crop), realign(models.network("refiner"), with_mask(crop))
+        return [bare.vector, blend([bare, self.glimpse(masked)]).vector]
 
 
 MATCHERS: dict[str, type[Matcher]] = {kind.name: kind for kind in (Default, Classic, ProjectedClassic)}

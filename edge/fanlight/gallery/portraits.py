@@ -59,4 +59,4 @@ def take_portrait(finder: FaceFinder, image: np.ndarray) -> Portrait:
         "dim": contrast < DIM,
     }
     warnings = [f"the face is {fault}, so the door may miss this person" for fault, found in faults.items() if found]
-    return Portrait(crop, quality(face, image, sharpness), warnings)
+    return Portrait(crop, quality(face, image, facing, sharpness), warnings)

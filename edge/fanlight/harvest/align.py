@@ -3,8 +3,10 @@
 import numpy as np
 
 from fanlight.core.images import warped
+from fanlight.core.values import Box
 
 SIDE = 112
+ALIGNED_BOX = Box(16, 8, 80, 108)  # where the box of an aligned face usually is
 INNER = np.s_[36:104, 24:88]  # eyes to mouth, with no background
 ALIGNED = np.array([[38.3, 51.7], [73.5, 51.5], [56.0, 71.7], [41.5, 92.4], [70.7, 92.2]])
 

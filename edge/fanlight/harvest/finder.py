@@ -47,5 +47,7 @@ class FaceFinder:
         height, width = image.shape[:2]
         smallest = max(SMALLEST_IN_PHOTO, SMALLEST_SHARE * max(height, width))
         found = self.confirm(image, self.detector.search(image, Box(0, 0, width, height), smallest, thorough=True))
-        # A second pass, from a box that now fits, steadies the landmarks.
-        return sorted((refine(self._refiner, image, face.box) for face in found), key=lambda face: -face.box.area)
+        # Once more, from a box that now fits.
+        return sorted(
+            (refine(self._refiner, image, face.box, steady=True) for face in found), key=lambda face: -face.box.area
+        )

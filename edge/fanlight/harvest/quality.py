@@ -29,7 +29,7 @@ def contrast_and_sharpness(crop: np.ndarray) -> tuple[float, float]:
     return contrast, min(detail / (contrast + 1) / FULL_SHARPNESS, 1.0)
 
 
-def quality(face: Face, image: np.ndarray, sharpness: float) -> float:
+def quality(face: Face, image: np.ndarray, facing: float, sharpness: float) -> float:
     size = min(face.box.height / FULL_SIZE, 1.0)
     in_view = face.box.within(image).area / face.box.area
-    return size * (0.1 + 0.9 * frontality(face.landmarks)) * sharpness**0.5 * in_view**4 * face.score
+    return size * (0.1 + 0.9 * facing) * sharpness**0.5 * in_view**4 * face.score

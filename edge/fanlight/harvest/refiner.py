@@ -8,9 +8,13 @@ import numpy as np
 from fanlight.core.images import window
 from fanlight.core.network import Network
 from fanlight.core.values import Box, Face
+from fanlight.harvest.align import ALIGNED_BOX, align
 
 CROP_SIDE = 64
 FACE_HEIGHT = 44
+# The output is a logit, the centre, the log of the size, and five landmarks. In a mirror, left and right swap.
+_MIRROR_ORDER = [0, 1, 2, 3, 4, 7, 8, 5, 6, 9, 10, 13, 14, 11, 12]
+_MIRROR_SIGNS = np.array([1, -1, 1, 1, 1, *[-1, 1] * 5], np.float32)
 
 
 def standardise(crop: np.ndarray) -> np.ndarray:
@@ -20,11 +24,19 @@ def standardise(crop: np.ndarray) -> np.ndarray:
     return np.clip((crop.astype(np.float32) - np.float32(mean.mean())) * gain, -4, 4)
 
 
-def refine(network: Network, image: np.ndarray, box: Box) -> Face:
+def refine(network: Network, image: np.ndarray, box: Box, steady: bool = False) -> Face:
+    """`steady` averages with the mirror image, for landmarks that a template will rest on."""
     crop, shown = window(image, box.grown(box.height * (CROP_SIDE / FACE_HEIGHT - 1) / 2), CROP_SIDE)
     output = network(standardise(crop)).ravel()
+    if steady:
+        output = (output + network(standardise(cv2.flip(crop, 1))).ravel()[_MIRROR_ORDER] * _MIRROR_SIGNS) / 2
     height = shown.height * FACE_HEIGHT / CROP_SIDE
     points = shown.centre + output[1:].reshape(7, 2) * (height / 4)
     x, y = points[0].tolist()
     box = Box.around(x, y, math.exp(output[3]) * height, math.exp(output[4]) * height)
     return Face(box, points[2:], 1 / (1 + math.exp(-output[0])))
+
+
+def realign(network: Network, crop: np.ndarray) -> np.ndarray:
+    """An aligned face that has been drawn over, aligned on the landmarks that it now seems to have."""
+    return align(crop, refine(network, crop, refine(network, crop, ALIGNED_BOX).box).landmarks)

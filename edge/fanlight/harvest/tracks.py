@@ -12,7 +12,7 @@ from fanlight.core.values import Box, Face
 from fanlight.features.fusion import Projection, lbp_hog_vector
 from fanlight.harvest.align import align
 from fanlight.harvest.light import compensated_grey
-from fanlight.harvest.quality import contrast_and_sharpness, quality
+from fanlight.harvest.quality import contrast_and_sharpness, frontality, quality
 
 KEEP_SECONDS = 2.5  # how long a hidden face may be picked up again
 EXPECT_SECONDS = 0.55  # how long it is looked for where it should be
@@ -32,17 +32,18 @@ class Sighting:
     crop: np.ndarray
     quality: float
     contrast: float
+    frontality: float
     describe: Callable[[np.ndarray], np.ndarray]
 
     @classmethod
     def of(cls, face: Face, image: np.ndarray, frame: int, time: float, projection: Projection) -> "Sighting":
         crop = align(image, face.landmarks)
-        contrast, sharpness = contrast_and_sharpness(crop)
+        (contrast, sharpness), facing = contrast_and_sharpness(crop), frontality(face.landmarks)
 
         def describe(crop: np.ndarray) -> np.ndarray:
             return projection(lbp_hog_vector(compensated_grey(crop)))
 
-        return cls(frame, time, face.box, crop, quality(face, image, sharpness), contrast, describe)
+        return cls(frame, time, face.box, crop, quality(face, image, facing, sharpness), contrast, facing, describe)
 
     @cached_property
     def appearance(self) -> np.ndarray:
