@@ -1,38 +1,45 @@
-"""Convert trained weights to the TFLite file that ships, and check that it computes the same."""
+"""Convert the weights in weights/ to the TFLite files that ship, and record what PyTorch computes with them.
 
-import argparse
+The tests compare the shipped files with that record, so that they need no PyTorch.
+"""
+
 from pathlib import Path
 
+import cv2
 import numpy as np
 import torch
 
-from fanlight.core.network import Network
+from fanlight.core.images import from_jpeg
+from fanlight.core.models import FOLDER
+from fanlight.demo import cast
+from fanlight.features.fusion import FACE
+from fanlight.harvest.align import align
+from fanlight.harvest.detector import tone
+from fanlight.harvest.refiner import CROP_SIDE, standardise
 from training.loop import as_batch, load_weights
 from training.networks import Detector, Embedder, Refiner
 from training.tflite import convert
 
-SHIPPED = Path(__file__).parents[1] / "fanlight_models"
-# The class, the side of its input and the range of its pixels.
-NETWORKS = {
-    "detector": (Detector, 64, (-2, 1.6)),
-    "refiner": (Refiner, 64, (-2, 2)),
-    "embedder": (Embedder, 96, (0, 255)),
-}
+WEIGHTS = Path(__file__).parent / "weights"
+RECORD = Path(__file__).parents[2] / "tests/models/pytorch.npz"
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("network", choices=NETWORKS)
-    parser.add_argument("weights", type=Path)
-    options = parser.parse_args()
-    build, side, levels = NETWORKS[options.network]
-    network = load_weights(build(), options.weights)
-    converted = convert(network, side)
-    picture = np.random.default_rng(0).uniform(*levels, (side, side, 3)).astype(np.float32)
-    with torch.no_grad():
-        expected = network(as_batch([picture]))[0].movedim(0, -1).numpy()
-    np.testing.assert_allclose(Network(converted)(picture), expected, atol=0.02 * np.abs(expected).max())
-    (SHIPPED / f"{options.network}.tflite").write_bytes(converted)
+    face = from_jpeg((cast.FOLDER / "green.jpg").read_bytes())
+    # The detector's picture is not the shape that it is converted at, so that reshaping is tested too.
+    trials = {
+        "detector": (Detector(), 64, tone(cv2.resize(cast.id_photo("green"), (64, 96), interpolation=cv2.INTER_AREA))),
+        "refiner": (Refiner(), CROP_SIDE, standardise(cv2.resize(face, (CROP_SIDE, CROP_SIDE)))),
+        "embedder": (Embedder(), 96, align(face, cast.FACE_POINTS)[FACE][..., ::-1]),
+    }
+    record = {}
+    for name, (network, side, picture) in trials.items():
+        load_weights(network, WEIGHTS / f"{name}.npz")
+        (FOLDER / f"{name}.tflite").write_bytes(convert(network, side))
+        with torch.no_grad():
+            record[f"{name}_output"] = network(as_batch([picture]).float())[0].movedim(0, -1).numpy()
+        record[f"{name}_input"] = picture
+    np.savez_compressed(RECORD, allow_pickle=False, **record)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 
 from fanlight.features.fusion import FACE
 from training import lessons
-from training.loop import as_batch, load_weights, train
+from training.loop import as_batch, load_weights, save_weights, train
 from training.networks import Embedder
 from training.teacher import Teacher
 from training.views import Albums
@@ -89,6 +89,12 @@ def main() -> None:
         }
 
     train(student, next_losses, options.minutes, options.rate, options.work / "embedder.npz")
+    if options.start:  # a short run forgets a little of clean faces; halfway back keeps most of its gain
+        before = load_weights(Embedder(), options.start).to(device)
+        with torch.no_grad():
+            for weight, earlier in zip(student.parameters(), before.parameters(), strict=True):
+                weight.lerp_(earlier, 0.5)
+        save_weights(student, options.work / "embedder.npz")
 
 
 if __name__ == "__main__":

@@ -66,7 +66,7 @@ def test_skin_and_ovals_bring_a_face_forward_but_are_not_needed(finder):
     assert time == 2.1
     assert any(oval.overlap(face.box) > 0.5 for oval in found.ovals for face in found.faces)
     time, found = first_sight(finder, lambda picture: picture[..., [1, 1, 1]].copy())
-    assert (time, found.ovals) == (2.3, [])
+    assert (time, found.ovals) == (2.4, [])
 
 
 def test_a_still_scene_never_reaches_the_networks():

@@ -1,0 +1,41 @@
+"""The shipped TFLite files against what PyTorch computed from the same weights (see training/export.py)."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from fanlight.core import models
+from fanlight.core.images import from_jpeg
+from fanlight.demo import cast
+from fanlight.features.embedder import embed
+from fanlight.features.fusion import unit
+from fanlight.harvest.align import align
+from training import sets
+
+RECORD = dict(np.load(Path(__file__).parent / "pytorch.npz"))
+
+
+@pytest.mark.parametrize("name", ["detector", "refiner", "embedder"])
+def test_tflite_computes_what_pytorch_does(name):
+    expected = RECORD[f"{name}_output"]
+    computed = models.network(name)(RECORD[f"{name}_input"].astype(np.float32))
+    assert np.abs(computed - expected).max() < 0.005 * np.abs(expected).max()
+
+
+def test_the_embedder_is_fed_as_it_was_trained():
+    crop = align(from_jpeg((cast.FOLDER / "green.jpg").read_bytes()), cast.FACE_POINTS)
+    assert unit(embed(models.network("embedder"), crop)) @ unit(RECORD["embedder_output"]) > 0.9999
+
+
+def test_people_kept_for_evaluation_are_left_out_of_every_training_set(tmp_path):
+    names = [f"Person_{letter}" for letter in "ABCDEFGH"]
+    for number, name in enumerate(names, 1):
+        for folder in (f"lfw/{name}", f"cfp-dataset/Data/Images/train/{number:03}/frontal"):
+            (tmp_path / folder).mkdir(parents=True)
+            (tmp_path / folder / "1.jpg").touch()
+    (tmp_path / "cfp-dataset/Data/list_name.txt").write_text("\n".join(names).replace("_", " "))
+    allowed = [name for name in names if not sets.is_held_out(name)]
+    assert 0 < len(allowed) < len(names)
+    assert [photo.parent.name for photo in sets.lfw(tmp_path)] == allowed
+    assert [names[int(photo.parts[-3]) - 1] for photo in sets.cfp(tmp_path)] == allowed
