@@ -3,7 +3,7 @@ import datetime
 import numpy as np
 import pytest
 
-from fanlight.gallery import erasure, templates
+from fanlight.gallery import clusters, erasure, templates
 from fanlight.gallery.index import Index
 from fanlight.store.database import Store
 
@@ -51,10 +51,10 @@ def store(tmp_path):
 
 def test_a_large_enrolment_is_split_into_clusters_with_true_centres(store):
     index = load(store)
-    assert len(index.sizes) == 800 // 64
+    assert len(index.sizes) == 800 // clusters.SIZE
     members = np.split(index.vectors, np.cumsum(index.sizes)[:-1])
     assert index.centres == pytest.approx(units(np.array([each.sum(0) for each in members])), abs=1e-5)
-    assert np.median(index.qualities) > 0.3
+    assert np.median(index.qualities) > 0.2
 
 
 def test_enrolment_and_erasure_move_nobody_else(store):
@@ -69,7 +69,7 @@ def test_enrolment_and_erasure_move_nobody_else(store):
 
 def test_a_cluster_that_outgrows_its_size_is_split(store):
     enrol(store, units(crowd(1, 3) + np.random.default_rng(3).normal(0, 0.1, (300, 48))), "b")
-    assert len(load(store).sizes) > 800 // 64
+    assert len(load(store).sizes) > 800 // clusters.SIZE
     assert load(store).sizes.sum() == store.db.execute("select sum(size) from clusters").fetchone()[0] == 1100
 
 
@@ -100,3 +100,11 @@ def test_the_three_ways_to_search():
     assert searched("doubting", next_door) == [0, 1], "a weak match widens the search"
     assert searched("doubting", at_home, qualities=(0.1, 0.5, 0.5, 0.5)) == [0, 1], "and so does a weak cluster"
     assert searched("doubting", stranger) == [0, 1, 2, 3]
+
+
+def test_a_doubting_search_that_stops_early_still_finds_the_person_s_best_template():
+    vectors = units(np.array([AXES[0] + AXES[4], AXES[1] + 9 * AXES[4]]))
+    index = Index(vectors, ["a", "a"], np.ones(2, int), AXES[:2], np.ones(2), first_look=0)
+    probe = units(0.1 * AXES[0] + AXES[4])
+    assert index.candidates(probe, "doubting", 0.7) == index.candidates(probe, "exhaustive", 0.7)
+    assert index.candidates(probe, "trusting", 0.7)[0].score < 0.8

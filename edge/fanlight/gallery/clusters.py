@@ -1,16 +1,11 @@
 """Groups of similar templates, and how good each group is."""
 
-import math
 import warnings
 
 import numpy as np
 
+SIZE = 96  # a smaller cluster's centre says more about its members, but each cluster costs a call to search
 FITTING_SAMPLE = 40  # templates for each cluster; more make k-means slower and little better
-
-
-def good_size(templates: int) -> int:
-    """At the square root, comparing with every centre costs as much as searching one cluster."""
-    return max(round(math.sqrt(templates)), 64)
 
 
 def partition(vectors: np.ndarray, count: int) -> np.ndarray:

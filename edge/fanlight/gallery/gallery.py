@@ -50,7 +50,8 @@ class Gallery:
         index = self._snapshot.shelves[probe.shelf]
         tail, rate = Tail.of(self.matcher, probe.shelf), self._settings.false_name_rate / tries
         bar = Bar.of(tail, rate, len(index.owners), probe.certainty, index.sample_scores(probe.vector))
-        found = index.candidates(probe.vector, self._settings.search, bar.score)
+        # Just under the bar, a stranger is still so rare that searching on would seldom find anyone better.
+        found = index.candidates(probe.vector, self._settings.search, bar.score - bar.lead)
         return Match(found[0].person if bar.is_met([each.score for each in found]) else None, found, bar.score)
 
 

@@ -1,8 +1,6 @@
 """The templates in memory, cluster by cluster, and the thesis's three ways to search them."""
 
 import math
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -16,31 +14,27 @@ WIDENING = 1.4
 FIRST_LOOK = 2000  # templates that a doubting search takes at once: fewer would save no time worth a missed match
 
 
-@dataclass(frozen=True, eq=False)
 class Index:
-    vectors: np.ndarray  # one template a row, each cluster's together
-    owners: list[str]  # the person of each row
-    sizes: np.ndarray  # of each cluster, and likewise:
-    centres: np.ndarray
-    qualities: np.ndarray
-    first_look: int = FIRST_LOOK
+    """`vectors` has one template a row, each cluster's together, and `owners` the person of each row."""
 
-    @cached_property
-    def people(self) -> int:
-        return len(set(self.owners))
-
-    @cached_property
-    def _sample(self) -> np.ndarray:
-        rows = list({person: row for row, person in enumerate(self.owners)}.values())
-        return self.vectors[rows[:: math.ceil(len(rows) / SAMPLE)]]
-
-    @cached_property
-    def _starts(self) -> np.ndarray:
-        return np.cumsum(self.sizes) - self.sizes
-
-    @cached_property
-    def _weak(self) -> np.ndarray:
-        return self.qualities < np.median(self.qualities)
+    def __init__(
+        self,
+        vectors: np.ndarray,
+        owners: list[str],
+        sizes: np.ndarray,
+        centres: np.ndarray,
+        qualities: np.ndarray,
+        first_look: int = FIRST_LOOK,
+    ) -> None:
+        self.vectors, self.owners, self.first_look = vectors, owners, first_look
+        self.sizes, self.centres, self.qualities = sizes, centres, qualities
+        self._starts = np.cumsum(sizes) - sizes
+        self._weak = qualities < (np.median(qualities) if owners else 0)
+        self._rows_of: dict[str, list[int]] = {}
+        for row, person in enumerate(owners):
+            self._rows_of.setdefault(person, []).append(row)
+        self.people = len(self._rows_of)
+        self._sample = vectors[[rows[0] for rows in self._rows_of.values()][:: self.people // SAMPLE + 1]]
 
     def scores(self, vector: np.ndarray, way: Way, convincing: float) -> np.ndarray:
         """The cosine with each template, or minus infinity for those that the search left out."""
@@ -73,6 +67,9 @@ class Index:
         if not self.owners:
             return []
         scores, found = self.scores(vector, way, convincing), dict[str, float]()
+        if way == "doubting":  # it may have stopped before the likeliest person's best template
+            own = self._rows_of[self.owners[scores.argmax()]]
+            scores[own] = self.vectors[own] @ vector
         while len(found) < CANDIDATES and scores[row := scores.argmax()] > -np.inf:
             found.setdefault(self.owners[row], float(scores[row]))
             scores[row] = -np.inf

@@ -11,6 +11,7 @@ from fanlight.harvest.align import align
 from fanlight.harvest.finder import FaceFinder
 from fanlight.harvest.quality import contrast_and_sharpness, frontality, quality
 
+LARGE_SHARE = 0.3  # of the photo; beside such a face, one of half its size is no rival and need not be looked for
 PLAINLY_AHEAD = 1.4  # the subject is this many times as prominent as anyone else
 CENTRED, CENTRED_BONUS = 0.12, 1.35  # a face this near the middle, in half widths, was aimed at
 PROFILE, TURNED = 0.02, 0.3  # of frontality
@@ -38,7 +39,10 @@ def by_prominence(faces: list[Face], image: np.ndarray) -> list[Face]:
 
 
 def take_portrait(finder: FaceFinder, image: np.ndarray) -> Portrait:
-    faces = by_prominence(finder.in_photo(image), image)
+    faces = finder.in_photo(image, LARGE_SHARE / 2)
+    if not faces or faces[0].box.height < LARGE_SHARE * max(image.shape):
+        faces = finder.in_photo(image)
+    faces = by_prominence(faces, image)
     if not faces:
         raise PhotoError("no face was found in it")
     face = faces[0]

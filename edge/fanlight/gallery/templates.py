@@ -68,14 +68,15 @@ def recentre(db: Database, model: str, changed: Iterable[int]) -> None:
 
 
 def settle(store: Store, model: str, since: int) -> None:
-    """After adding templates beyond the id `since`: split the clusters that outgrew a good size, and recentre."""
+    """After adding templates beyond the id `since`: split the clusters that have doubled, and recentre."""
     with store.reading() as db:
         sql = "select id, size from clusters where model = ? and id in (select cluster from templates where id > ?)"
         grown = dict(db.execute(sql, [model, since]).fetchall())
-        size = clusters.good_size(db.execute("select total(size) from clusters where model = ?", [model]).fetchone()[0])
-        crowded = [_members(db, cluster) for cluster, members in grown.items() if members > 2 * size]
+        crowded = [_members(db, cluster) for cluster, members in grown.items() if members > 2 * clusters.SIZE]
     # Fitting is slow, so it happens before the turn to write.
-    splits = [(np.array(ids), vectors, clusters.partition(vectors, len(ids) // size)) for ids, vectors in crowded]
+    splits = [
+        (np.array(ids), vectors, clusters.partition(vectors, len(ids) // clusters.SIZE)) for ids, vectors in crowded
+    ]
     with store.writing() as db:
         changed = {cluster for cluster in grown if db.table("clusters").count_where("id = ?", [cluster])}
         for ids, vectors, parts in splits:

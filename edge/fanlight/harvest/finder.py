@@ -42,10 +42,10 @@ class FaceFinder:
             expected = face.box
         return None
 
-    def in_photo(self, image: np.ndarray) -> list[Face]:
+    def in_photo(self, image: np.ndarray, smallest_share: float = SMALLEST_SHARE) -> list[Face]:
         """The photo's faces, largest first."""
         height, width = image.shape[:2]
-        smallest = max(SMALLEST_IN_PHOTO, SMALLEST_SHARE * max(height, width))
+        smallest = max(SMALLEST_IN_PHOTO, smallest_share * max(height, width))
         found = self.confirm(image, self.detector.search(image, Box(0, 0, width, height), smallest, thorough=True))
         # Once more, from a box that now fits.
         return sorted(
