@@ -12,11 +12,13 @@ import json
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from pathlib import Path
 
 import numpy as np
 
+from fanlight.agent.chores import Chores
 from fanlight.core.settings import Settings
 from fanlight.gallery import people, templates
 from fanlight.gallery.gallery import Gallery
@@ -80,6 +82,18 @@ def timed(action, items):
     return results, round(1000 * (time.process_time() - start) / len(items), 3)
 
 
+def change(store):
+    """Seconds from a change by another connection until a running door has it."""
+    gallery = Gallery(store, Settings())
+    with Chores(store.folder, gallery, print, threading.Event()):
+        with store.writing() as db:
+            people.update(db, "0", {"name": "renamed"}, "name changed")
+        start = time.monotonic()
+        while gallery.name_of("0") != "renamed":
+            time.sleep(0.01)
+        return round(time.monotonic() - start, 2)
+
+
 def matching(count):
     rng = np.random.default_rng(count)
     vectors = made_up(count, rng)
@@ -90,12 +104,14 @@ def matching(count):
         fill(store, vectors)
         (default,), load_ms = timed(lambda settings: Gallery(store, settings), [Settings()])
         exhaustive = Gallery(store, Settings(search="exhaustive"))
+        change_s = change(store)
     matches, enrolled_ms = timed(default.match, enrolled)
     same = [match.person == exhaustive.match(probe).person for match, probe in zip(matches, enrolled, strict=True)]
     report(
         test="match",
         templates=count,
         load_ms=round(load_ms),
+        change_s=change_s,
         enrolled_ms=enrolled_ms,
         stranger_ms=timed(default.match, strangers)[1],
         matrix_product_ms=timed(lambda probe: (vectors @ probe.vector).argmax(), strangers)[1],

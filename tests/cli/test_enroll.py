@@ -148,3 +148,12 @@ def test_the_awkward_photos(new_cli, tmp_path):
     }
     assert set(errors) == {str(folder / f"{name}.jpg") for name in refused}
     assert len(set(errors.values())) == 5
+
+
+def test_what_a_roster_leaves_unchanged_is_pointed_out(cli, tmp_path):
+    (tmp_path / "old.csv").write_text("id,expires\nblue,2001-01-31")
+    (tmp_path / "new.csv").write_text("id,Leaves on\nblue,2099-01-31")
+    cli("enroll", "--roster", tmp_path / "old.csv", "--consent", "form")
+    remarks = cli("enroll", "--roster", tmp_path / "new.csv", "--consent", "form").stderr
+    assert "not used: Leaves on" in remarks
+    assert "Still expired, since the roster has no expires column: blue" in remarks

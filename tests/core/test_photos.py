@@ -52,7 +52,11 @@ def test_a_photo_is_turned_upright(form, orientation):
 
 @pytest.mark.parametrize(
     ("levels", "form"),
-    [(GREY * np.uint16(257), "PNG"), (GREY * np.uint16(16), "TIFF"), (GREY / np.float32(255), "TIFF")],
+    [
+        (GREY.astype(np.uint16) * 257, "PNG"),
+        (GREY.astype(np.uint16) * 16, "TIFF"),
+        (GREY.astype(np.float32) / 255, "TIFF"),
+    ],
     ids=["16 bits", "12 bits", "float"],
 )
 def test_deep_grey_does_not_turn_white(levels, form):

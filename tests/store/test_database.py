@@ -84,3 +84,12 @@ def test_hits_and_their_thumbnails_expire(cli):
             hits.record(store, passage("blue", time.time() - days * hits.DAY))
         assert len(cli.lines("hits", "list")) == 1
         assert store.db["thumbnails"].count == 1
+
+
+def test_a_command_without_the_site_s_settings_deletes_no_hit_early(cli, tmp_path):
+    (tmp_path / "site.toml").write_text("keep_hits_days = 90")
+    cli("hits", "list", "--settings", tmp_path / "site.toml")
+    with Store(cli.data) as store:
+        for days in (60, 91):
+            hits.record(store, passage("blue", time.time() - days * hits.DAY))
+    assert len(cli.lines("hits", "list")) == 1

@@ -44,7 +44,7 @@ class Agent:
             for passage in passages:
                 chores.record(replace(passage, time=time.time() - (now - passage.time)))
 
-        with Chores(self.folder, self.gallery, self.settings.keep_hits_days, report, self.stop) as chores:
+        with Chores(self.folder, self.gallery, report, self.stop) as chores:
             try:
                 for frame in source.looks(self.settings.looks_per_second):
                     if self.stop.is_set():

@@ -22,15 +22,9 @@ class Chores:
     """Records passages, drops old hits and keeps the gallery fresh. A failure sets `stop` and is raised on leaving."""
 
     def __init__(
-        self, folder: Path, gallery: Gallery, keep_days: int, report: Callable[[Passage], None], stop: threading.Event
+        self, folder: Path, gallery: Gallery, report: Callable[[Passage], None], stop: threading.Event
     ) -> None:
-        self._folder, self._gallery, self._keep_days, self._report, self._stop = (
-            folder,
-            gallery,
-            keep_days,
-            report,
-            stop,
-        )
+        self._folder, self._gallery, self._report, self._stop = folder, gallery, report, stop
         self._waiting = queue.Queue[Passage | None](MOST_WAITING)
         self._done = threading.Event()
         self._failures: list[Exception] = []
@@ -72,5 +66,5 @@ class Chores:
         while not self._done.wait(REFRESH_SECONDS):
             self._gallery.refresh(store)
             if time.monotonic() - expired_at > EXPIRE_SECONDS:
-                hits.expire(store, time.time(), self._keep_days)
+                hits.expire(store, time.time())
                 expired_at = time.monotonic()

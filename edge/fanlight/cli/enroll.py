@@ -49,6 +49,8 @@ def enroll(
     entries = folders.entries(paths)
     with site.open() as store:
         if roster:
+            if roster.unused_columns:
+                remark(f"Columns of the roster that were not used: {', '.join(roster.unused_columns)}")
             changes, dry_run = terms.compare(store, roster), retire and not yes
             if not dry_run:
                 terms.apply(store, changes, retire)
@@ -72,6 +74,8 @@ def _report_changes(changes: "Changes", retire: bool, dry_run: bool, as_json: bo
             say(f"{'Would retire' if dry_run else 'Retired'} {person}")
     if changes.withdrawn:
         remark(f"No longer consenting, so not to be matched: {', '.join(changes.withdrawn)}")
+    if changes.lapsed:
+        remark(f"Still expired, since the roster has no expires column: {', '.join(changes.lapsed)}")
     if dry_run:
         remark(f"Dry run: nothing was changed. To import and retire {len(changes.left)}, repeat with --yes.")
     elif changes.updates:

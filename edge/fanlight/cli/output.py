@@ -49,8 +49,11 @@ def _cell(value: object) -> str:
 
 def with_progress(items: Iterable[Item], total: int | None, label: str) -> Iterable[Item]:
     if not sys.stderr.isatty():
-        return items
+        yield from items
+        return
     from rich.console import Console
-    from rich.progress import track
+    from rich.progress import Progress
 
-    return track(items, label, total, console=Console(stderr=True, markup=False, highlight=False), transient=True)
+    console = Console(stderr=True, markup=False, highlight=False)
+    with Progress(console=console, transient=True, redirect_stdout=False) as progress:
+        yield from progress.track(items, total, description=label)

@@ -40,7 +40,7 @@ class Settings:
     search: Literal["doubting", "trusting", "exhaustive"] = "doubting"
     false_name_rate: Annotated[float, Interval(ge=1e-6, le=0.05)] = 0.001
 
-    keep_hits_days: Annotated[int, Interval(ge=1, le=3650)] = 30
+    keep_hits_days: Annotated[int, Interval(ge=1, le=3650)] | None = None
     port: Annotated[int, Interval(ge=0, le=65535)] = 8470
 
 

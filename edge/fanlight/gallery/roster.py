@@ -8,7 +8,7 @@ from fanlight.core.errors import PhotoError, RosterError
 from fanlight.gallery.dates import read_dates
 from fanlight.gallery.folders import Entry
 from fanlight.gallery.people import Person, fault_in
-from fanlight.gallery.sheets import read_table
+from fanlight.gallery.sheets import Rows, read_table
 
 HEADINGS = {
     "id": r"(student|staff|person|employee)?(id|idnumber)|(student|staff|employee)(number|no)",
@@ -16,8 +16,8 @@ HEADINGS = {
     "first name": r"(first|given)names?|forenames?",
     "last name": r"(last|family|sur)name",
     # Generous, because a consent or expiry column that went unnoticed would name people who must not be named.
-    "consent": r".*consent(?!.*(expir|until)).*",
-    "expires": r".*expir.*|.*until|enddate|validto",
+    "consent": r".*consent(?!.*(expir|until)).*|agreed|permission|opt(ed)?in",
+    "expires": r".*expir.*|.*until|end(s|date)?|valid(to|till)",
 }
 REFUSAL = re.compile(
     r"^(no|not|n|none|false|0|nein|non|falsch|faux)\b(?!\.\s*\d)|withdr|revoked|refused|declined|denied|opt(ed)?.?out",
@@ -34,6 +34,7 @@ class Roster:
     refusing: set[str]
     unanswered: set[str]
     has_expiry: bool
+    unused_columns: list[str]
 
     def __contains__(self, person: object) -> bool:
         return person in self.people or person in self.refusing or person in self.unanswered
@@ -61,9 +62,8 @@ def _rate_header(row: list[str]) -> int:
     return len(fields) if "id" in fields else 0
 
 
-def _records(path: Path) -> dict[int, dict[str, str]]:
+def _records(first: int, header: list[str], rows: Rows) -> dict[int, dict[str, str]]:
     """Each row that lists someone, by its number in the spreadsheet."""
-    first, (header, *rows) = read_table(path, _rate_header)
     columns = _columns(header)
     for field, at in columns:
         if (other := dict(columns)[field]) != at:
@@ -86,12 +86,15 @@ def _checked(number: int, field: str, text: str) -> str:
     return text
 
 
-def _roster(records: dict[int, dict[str, str]], consent: str | None) -> Roster:
+def _roster(path: Path, consent: str | None) -> Roster:
+    first, (header, *rest) = read_table(path, _rate_header)
+    records, used = _records(first, header, rest), dict(_columns(header))
     if not records:
         raise RosterError("it lists nobody")
     expiries = {number: record.get("expires", "") for number, record in records.items()}
     dates = read_dates({number: text for number, text in expiries.items() if text.lower() not in NO_EXPIRY})
-    roster, rows = Roster({}, set(), set(), "expires" in next(iter(records.values()))), dict[str, int]()
+    unused = [title for at, title in enumerate(header) if title and at not in used.values()]
+    roster, rows = Roster({}, set(), set(), "expires" in used, unused), dict[str, int]()
     for number, record in records.items():
         person = _checked(number, "id", record["id"])
         if records[earlier := rows.setdefault(person, number)] != record:
@@ -111,6 +114,6 @@ def _roster(records: dict[int, dict[str, str]], consent: str | None) -> Roster:
 def read_roster(path: Path, consent: str | None) -> Roster:
     """`consent` stands in for a consent column that the roster lacks."""
     try:
-        return _roster(_records(path), consent)
+        return _roster(path, consent)
     except RosterError as error:
         raise RosterError(f"Cannot use the roster {path}: {error}") from error

@@ -1,6 +1,7 @@
 """One model's templates and clusters in the database. Changes touch only the clusters that they concern."""
 
 import datetime
+import json
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -70,8 +71,9 @@ def recentre(db: Database, model: str, changed: Iterable[int]) -> None:
 def settle(store: Store, model: str, since: int) -> None:
     """After adding templates beyond the id `since`: split the clusters that have doubled, and recentre."""
     with store.reading() as db:
-        sql = "select id, size from clusters where model = ? and id in (select cluster from templates where id > ?)"
-        grown = dict(db.execute(sql, [model, since]).fetchall())
+        added_to = "id in (select cluster from templates where id > :since)"
+        sql = f"select id, size from clusters where model = :model and (size > :most or {added_to})"
+        grown = dict(db.execute(sql, {"model": model, "since": since, "most": 2 * clusters.SIZE}).fetchall())
         crowded = [_members(db, cluster) for cluster, members in grown.items() if members > 2 * clusters.SIZE]
     # Fitting is slow, so it happens before the turn to write.
     splits = [
@@ -82,8 +84,13 @@ def settle(store: Store, model: str, since: int) -> None:
         for ids, vectors, parts in splits:
             for part in range(1, parts.max() + 1):
                 changed.add(cluster := _new_cluster(db, model, vectors[0]))
-                moved = ([cluster, template] for template in ids[parts == part].tolist())
-                db.conn.executemany("update templates set cluster = ? where id = ?", moved)
+                # Asked afresh, in case another process has split the same cluster meanwhile.
+                sql = "select distinct cluster from templates where id in (select value from json_each(?))"
+                moved = ids[parts == part].tolist()
+                changed.update(row[0] for row in db.execute(sql, [json.dumps(moved)]))
+                db.conn.executemany(
+                    "update templates set cluster = ? where id = ?", ([cluster, each] for each in moved)
+                )
         recentre(db, model, changed)
 
 

@@ -13,15 +13,18 @@ class Changes:
     updates: dict[str, dict[str, str | None]]  # by person: the fields that differ
     withdrawn: list[str]  # still matched, but the roster says that they do not consent
     left: list[str]  # still matched, but not in the roster
+    lapsed: list[str]  # back in the roster, which has no expiry column to renew them with
 
 
 def compare(store: Store, roster: Roster) -> Changes:
-    changes = Changes({}, [], [])
+    changes = Changes({}, [], [], [])
     for held in people.listing(store):
         if listed := roster.people.get(held["id"]):
             wanted: dict[str, str | None] = {"name": listed.name or held["name"], "consent": listed.consent}
             if roster.has_expiry:
                 wanted["expires"] = listed.expires.isoformat() if listed.expires else None
+            elif held["expired"]:
+                changes.lapsed.append(held["id"])
             if differing := {field: value for field, value in wanted.items() if held[field] != value}:
                 changes.updates[held["id"]] = differing
         elif held["id"] in roster.refusing and not held["expired"]:

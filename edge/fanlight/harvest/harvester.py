@@ -19,7 +19,7 @@ from fanlight.harvest.zone import watched_cells
 SWEEP_SECONDS = 0.39  # all that moves is searched this often, whatever its colour
 STILL_SWEEP_SECONDS = 1.0  # and what differs from the background but stands still, this often
 MOST_OVALS = 3
-FOLLOWED_FROM = 0.75  # of the smallest face that counts, so that a track exists by the time that it does
+FOLLOWED_FROM = 0.85  # of the smallest face that counts, so that a track exists by the time that it does
 LEAST_CHANGED = 0.2  # of a new face's box; less is a poster that somebody walked past
 
 

@@ -10,7 +10,7 @@ from fanlight.core.values import Box
 FOLLOW_SECONDS = 3  # how fast the background follows the light where nothing stands
 FORGET_SECONDS = 120  # a change without a face, such as a parcel, is background after standing this long
 NOISE_LEVELS = 3.0
-LEAST_CELLS = 4
+LEAST_CELLS = 9  # less than the smallest face covers
 
 
 def _differs(first: np.ndarray, second: np.ndarray, bar: np.ndarray) -> np.ndarray:

@@ -79,8 +79,10 @@ def counts_since(store: Store, time: float) -> dict[str, int]:
         return {"named": int(named), "strangers": int(strangers)}
 
 
-def expire(store: Store, now: float, keep_days: int) -> None:
+def expire(store: Store, now: float, keep_days: int | None = None) -> None:
+    """A `keep_days` is remembered, or a command run without the site's settings would delete what they keep."""
     with store.writing() as db:
-        expired = db.execute("delete from hits where time < ?", [now - keep_days * DAY]).rowcount
+        db.execute("update retention set days = ?1 where days != ?1", [keep_days])
+        expired = db.execute("delete from hits where time < (select ? - days * ? from retention)", [now, DAY]).rowcount
     if expired:
         store.checkpoint()

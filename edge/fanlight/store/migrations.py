@@ -75,6 +75,8 @@ def create_hits(db: Database) -> None:
         "create index hits_by_person on hits (person, time, id)",
         # Apart from the hits, so that listing those reads no pictures.
         "create table thumbnails (hit text primary key references hits on delete cascade, jpeg blob not null)",
+        "create table retention (days integer not null)",
+        "insert into retention values (30)",
         # Quarter hours, because some places' midnight is not on the hour in UTC.
         "create table counts (quarter_hour integer primary key, named integer not null, strangers integer not null)",
     )
