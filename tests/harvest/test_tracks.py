@@ -12,7 +12,15 @@ def follow(paths, seconds):
         seen = {person: column for person, path in enumerate(paths) if (column := path(time)) is not None}
         sightings = [
             Sighting(
-                frame, time, Box.around(column, 200, 40, 50), np.eye(len(paths))[person], 0.5, 30, 1, lambda look: look
+                frame,
+                time,
+                Box.around(column, 200, 40, 50),
+                np.eye(len(paths))[person],
+                0.5,
+                30,
+                1,
+                False,
+                lambda look: look,
             )
             for person, column in seen.items()
         ]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fanlight.agent.visits import LEAST_SIGHTINGS, Shot, Visit
+from fanlight.agent.visits import GOOD, Shot, Visit
 
 # The least cosines, for the worst faces and the best: the worse a face, the less it resembles its owner.
 RESUMED = 0.1, 0.4
@@ -37,13 +37,14 @@ def _alike(visit: Visit, other: Visit, bars: tuple[float, float]) -> bool:
 
 
 def is_same_walk(ended: Visit, other: Visit) -> bool:
-    """A faint likeness will do if the other visit takes up where this one left off."""
+    """A faint likeness will do if the other visit takes up where this one was hidden."""
     together = len(ended.trail.keys() & other.trail.keys())
     if together > SLIP_LOOKS:
         return False
     resumed = next((step.box for frame, step in other.trail.items() if frame > ended.last.frame), None)
     takes_up = not together and resumed is not None and resumed.height >= SHRUNK * ended.last.box.height
-    credible = other.sightings >= LEAST_SIGHTINGS and ended.person in (None, other.person)
+    has_left = ended.last.at_edge and ended.quality >= GOOD
+    credible = not has_left and other.sightings > 1 and ended.person in (None, other.person)
     return _alike(ended, other, RESUMED if takes_up and credible else UNMISTAKABLE)
 
 

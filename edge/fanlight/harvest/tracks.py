@@ -33,6 +33,7 @@ class Sighting:
     quality: float
     contrast: float
     frontality: float
+    at_edge: bool
     describe: Callable[[np.ndarray], np.ndarray]
 
     @classmethod
@@ -40,10 +41,15 @@ class Sighting:
         crop = align(image, face.landmarks)
         (contrast, sharpness), facing = contrast_and_sharpness(crop), frontality(face.landmarks)
 
+        near = face.box.grown(face.box.width / 2)
+        at_edge = near.within(image).area < 0.99 * near.area
+
         def describe(crop: np.ndarray) -> np.ndarray:
             return projection(lbp_hog_vector(compensated_grey(crop)))
 
-        return cls(frame, time, face.box, crop, quality(face, image, facing, sharpness), contrast, facing, describe)
+        return cls(
+            frame, time, face.box, crop, quality(face, image, facing, sharpness), contrast, facing, at_edge, describe
+        )
 
     @cached_property
     def appearance(self) -> np.ndarray:
