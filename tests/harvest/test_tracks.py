@@ -20,6 +20,7 @@ def follow(paths, seconds):
                 30,
                 1,
                 False,
+                1,
                 lambda look: look,
             )
             for person, column in seen.items()

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from fanlight.agent.doubles import has_slipped, is_reflection, is_same_walk, likeness
-from fanlight.agent.visits import LEAST_SIGHTINGS, Shot, Visit
+from fanlight.agent.visits import Shot, Visit
 from fanlight.agent.watcher import Watcher
 from fanlight.core.settings import Settings
 from fanlight.core.values import Box, Passage
@@ -56,10 +56,11 @@ class Doorway:
     def _shoot(self, sighting: Sighting, visit: Visit) -> Shot:
         # Mirroring every other face gains most of what describing each both ways would, at half the cost.
         crop = cv2.flip(sighting.crop, 1) if visit.described % 2 else sighting.crop
-        return Shot(sighting, self._gallery.matcher.glimpse(crop).posed(sighting.frontality))
+        probe = self._gallery.matcher.glimpse(crop)
+        return Shot(sighting, probe.posed(sighting.frontality), probe.certainty)
 
     def _counts(self, visit: Visit) -> bool:
-        return visit.sightings >= LEAST_SIGHTINGS and visit.tallest >= self._watcher.smallest_face
+        return visit.is_a_face and visit.tallest >= self._watcher.smallest_face
 
     def _close_before(self, time: float) -> list[Passage]:
         passages = []

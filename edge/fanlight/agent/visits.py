@@ -8,7 +8,7 @@ from fanlight.gallery.gallery import Gallery
 from fanlight.gallery.matchers import Probe, blend
 from fanlight.harvest.tracks import Sighting
 
-LEAST_SIGHTINGS = 3  # what is seen less often is most likely no face at all
+LEAST_SIGHTINGS, PLAIN_SCORE, PLAIN_CERTAINTY = 3, 0.996, 0.47
 BEST_FACES = 4
 USABLE = 0.25  # the least quality worth describing while a better face may come
 BETTER = 1.5  # a face is described if its quality is this many times the best so far,
@@ -25,6 +25,7 @@ class Shot:
 
     sighting: Sighting
     probe: Probe
+    certainty: float  # the embedder's own, before pose is allowed for
 
     @property
     def weight(self) -> float:
@@ -43,7 +44,7 @@ class Visit:
         self.shots: list[Shot] = []  # the weightiest first
         self.trail: dict[int, Step] = {}  # by frame
         self.sightings = 0  # on its longest track
-        self.tallest = 0.0
+        self.tallest = self._surest = self._most_certain = 0.0
         self.person: str | None = None  # as decided so far
         self.is_reflection = False
         self.undescribed: Sighting | None = None  # the best face that is not among the shots
@@ -53,7 +54,14 @@ class Visit:
     def quality(self) -> float:
         return max((shot.sighting.quality for shot in self.shots), default=0)
 
+    @property
+    def is_a_face(self) -> bool:
+        """A car or a coat can pass for a face in a few frames, but is seldom a plain one to both networks."""
+        is_plain = self._surest >= PLAIN_SCORE and self._most_certain >= PLAIN_CERTAINTY
+        return is_plain and self.sightings >= LEAST_SIGHTINGS
+
     def see(self, sighting: Sighting) -> None:
+        self._surest = max(self._surest, sighting.score)
         self.last, self.tallest, self.sightings = sighting, max(self.tallest, sighting.box.height), self.sightings + 1
         self.trail[sighting.frame] = Step(sighting.box, sighting.contrast)
         if len(self.trail) > TRAIL:
@@ -74,6 +82,7 @@ class Visit:
     def add(self, *shots: Shot) -> None:
         self._described_at = max(self._described_at, *(shot.sighting.time for shot in shots))
         self.described += len(shots)
+        self._most_certain = max(self._most_certain, *(shot.certainty for shot in shots))
         self.shots = sorted([*self.shots, *shots], key=lambda shot: -shot.weight)[:BEST_FACES]
         if any(shot.sighting is self.undescribed for shot in shots):
             self.undescribed = None
@@ -81,6 +90,7 @@ class Visit:
     def absorb(self, earlier: "Visit") -> None:
         """Take in an earlier stretch of the same person's walk."""
         self.add(*earlier.shots)
+        self._surest = max(self._surest, earlier._surest)
         self.first_frame = min(self.first_frame, earlier.first_frame)
         self.sightings, self.tallest = max(self.sightings, earlier.sightings), max(self.tallest, earlier.tallest)
 

@@ -34,6 +34,7 @@ class Sighting:
     contrast: float
     frontality: float
     at_edge: bool
+    score: float  # the refiner's
     describe: Callable[[np.ndarray], np.ndarray]
 
     @classmethod
@@ -48,7 +49,16 @@ class Sighting:
             return projection(lbp_hog_vector(compensated_grey(crop)))
 
         return cls(
-            frame, time, face.box, crop, quality(face, image, facing, sharpness), contrast, facing, at_edge, describe
+            frame,
+            time,
+            face.box,
+            crop,
+            quality(face, image, facing, sharpness),
+            contrast,
+            facing,
+            at_edge,
+            face.score,
+            describe,
         )
 
     @cached_property
