@@ -27,7 +27,7 @@ RECORD = Path(__file__).parents[2] / "tests/models/pytorch.npz"
 def main() -> None:
     face = from_jpeg((cast.FOLDER / "green.jpg").read_bytes())
     # The detector's picture is not the shape that it is converted at, so that reshaping is tested too.
-    trials = {
+    trials: dict[str, tuple[torch.nn.Module, int, np.ndarray]] = {
         "detector": (Detector(), 64, tone(cv2.resize(cast.id_photo("green"), (64, 96), interpolation=cv2.INTER_AREA))),
         "refiner": (Refiner(), CROP_SIDE, standardise(cv2.resize(face, (CROP_SIDE, CROP_SIDE)))),
         "embedder": (Embedder(), 96, align(face, cast.FACE_POINTS)[FACE][..., ::-1]),

@@ -92,6 +92,8 @@ def settle(store: Store, model: str, since: int) -> None:
                     "update templates set cluster = ? where id = ?", ([cluster, each] for each in moved)
                 )
         recentre(db, model, changed)
+    if any(parts.max() for _, _, parts in splits):  # k-means is uneven, so a part may still be too large
+        settle(store, model, last_id(store))
 
 
 def last_id(store: Store) -> int:
