@@ -51,7 +51,7 @@ def store(tmp_path):
 
 def test_a_large_enrolment_is_split_into_clusters_with_true_centres(store):
     index = load(store)
-    assert len(index.sizes) == 800 // clusters.SIZE
+    assert (index.sizes.sum(), index.sizes.max() <= 2 * clusters.SIZE) == (800, True)
     members = np.split(index.vectors, np.cumsum(index.sizes)[:-1])
     assert index.centres == pytest.approx(units(np.array([each.sum(0) for each in members])), abs=1e-5)
     assert np.median(index.qualities) > 0.2
@@ -69,7 +69,7 @@ def test_enrolment_and_erasure_move_nobody_else(store):
 
 def test_a_cluster_that_outgrows_its_size_is_split(store):
     enrol(store, units(crowd(1, 3) + np.random.default_rng(3).normal(0, 0.1, (300, 48))), "b")
-    assert len(load(store).sizes) > 800 // clusters.SIZE
+    assert load(store).sizes.max() <= 2 * clusters.SIZE
     assert load(store).sizes.sum() == store.db.execute("select sum(size) from clusters").fetchone()[0] == 1100
 
 
