@@ -54,7 +54,7 @@ class Doorway:
         return visit
 
     def _shoot(self, sighting: Sighting, visit: Visit) -> Shot:
-        # Mirroring every other face gains most of what describing each both ways would, at half the cost.
+        # Every other face is mirrored, so that the blend holds both views at one pass for each face.
         crop = cv2.flip(sighting.crop, 1) if visit.described % 2 else sighting.crop
         probe = self._gallery.matcher.glimpse(crop)
         return Shot(sighting, probe.posed(sighting.frontality), probe.certainty)

@@ -10,7 +10,7 @@ import numpy as np
 from av.video.reformatter import VideoReformatter
 
 from fanlight.capture.source import STALL_SECONDS, Frame, Source
-from fanlight.core.errors import SourceError
+from fanlight.core.errors import SourceError, reason
 
 USUAL_RATE = 25
 LONGEST_GAP_SECONDS = 60  # a longer jump in the timestamps is a splice, not time passing
@@ -68,7 +68,7 @@ def _cause(error: av.FFmpegError) -> str:
         return "it is damaged, or not a video"
     if isinstance(error, av.ExitError):
         return f"no answer in {STALL_SECONDS} seconds"
-    return str(error.strerror).lower()
+    return reason(error)
 
 
 class VideoFile(_Decoded):

@@ -1,5 +1,17 @@
 """Every failure that a user can cause or mend. The message is one line that names the cause."""
 
+from typing import Protocol
+
+
+class _SystemFailure(Protocol):
+    @property
+    def strerror(self) -> str | None: ...
+
+
+def reason(error: _SystemFailure) -> str:
+    """The system's own words for a failure, to end a message with. Unlike `str(error)`, they hold no path."""
+    return str(error.strerror).lower()
+
 
 class FanlightError(Exception):
     """The root of Fanlight's errors."""

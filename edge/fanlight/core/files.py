@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from fanlight.core.errors import FanlightError
+from fanlight.core.errors import FanlightError, reason
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
 
@@ -17,7 +17,7 @@ def writing_to(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise FanlightError(f"Cannot write {path}: {str(error.strerror).lower()}") from error
+        raise FanlightError(f"Cannot write {path}: {reason(error)}") from error
 
 
 @contextmanager

@@ -12,7 +12,7 @@ import numpy as np
 import pi_heif
 from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 
-from fanlight.core.errors import PhotoError
+from fanlight.core.errors import PhotoError, reason
 
 MAX_BYTES = 100_000_000
 MAX_PIXELS = 250_000_000  # the largest phone sensors give 200 million
@@ -55,7 +55,7 @@ def read_bytes(path: Path) -> bytes:
             raise PhotoError(f"it is larger than {MAX_BYTES // 10**6} MB")
         return path.read_bytes()
     except OSError as error:
-        raise PhotoError(f"it cannot be read: {str(error.strerror).lower()}") from error
+        raise PhotoError(f"it cannot be read: {reason(error)}") from error
 
 
 def decode_photo(content: bytes) -> Photo:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from annotated_types import Interval, Len, MinLen, Predicate
 
-from fanlight.core.errors import SettingsError
+from fanlight.core.errors import SettingsError, reason
 
 if TYPE_CHECKING:
     from pydantic_core import ErrorDetails
@@ -63,7 +63,7 @@ def read_settings(path: Path) -> Settings:
         # By way of JSON, because only from there does strict mode take a list for a tuple.
         return TypeAdapter(Settings).validate_json(json.dumps(written, default=str))
     except OSError as error:
-        raise SettingsError(f"Cannot read the settings file {path}: {str(error.strerror).lower()}") from error
+        raise SettingsError(f"Cannot read the settings file {path}: {reason(error)}") from error
     except UnicodeDecodeError as error:
         raise SettingsError(f"The settings file {path} is not UTF-8 text; save it as UTF-8") from error
     except tomllib.TOMLDecodeError as error:

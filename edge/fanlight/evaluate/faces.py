@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from fanlight.core import models
-from fanlight.core.errors import FanlightError, PhotoError
+from fanlight.core.errors import FanlightError, PhotoError, reason
 from fanlight.core.photos import is_photo, natural_order, read_photo
 from fanlight.gallery.portraits import by_prominence
 from fanlight.harvest.align import ALIGNED, SIDE, align
@@ -45,7 +45,7 @@ def split(folder: Path) -> list[Labelled]:
                 Labelled(file, person, at % 2 == 1) for person in people for at, file in enumerate(people[person])
             ]
     except OSError as error:
-        raise FanlightError(f"Cannot read the folder {folder}: {str(error.strerror).lower()}") from error
+        raise FanlightError(f"Cannot read the folder {folder}: {reason(error)}") from error
     return photos
 
 

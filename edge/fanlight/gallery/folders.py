@@ -4,7 +4,7 @@ from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from fanlight.core.errors import PhotoError
+from fanlight.core.errors import PhotoError, reason
 from fanlight.core.photos import natural_order
 from fanlight.gallery.people import fault_in, tidy
 
@@ -40,7 +40,7 @@ def _entries_in(folder: Path, inner: str | None) -> Iterator[Entry]:
     try:
         children = sorted((path for path in folder.iterdir() if not _is_clutter(path)), key=natural_order)
     except OSError as error:
-        yield Entry(folder, fault=f"the folder cannot be read: {str(error.strerror).lower()}")
+        yield Entry(folder, fault=f"the folder cannot be read: {reason(error)}")
         return
     if not children:
         yield Entry(folder, fault="the folder holds no photos")

@@ -13,7 +13,7 @@ from typing import Any
 
 import charset_normalizer
 
-from fanlight.core.errors import RosterError
+from fanlight.core.errors import RosterError, reason
 from fanlight.gallery.people import tidy
 
 MAX_BYTES = 20_000_000
@@ -29,7 +29,7 @@ def read_table(path: Path, rate_header: Callable[[list[str]], int]) -> tuple[int
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
     except OSError as error:
-        raise RosterError(f"it cannot be read: {str(error.strerror).lower()}") from error
+        raise RosterError(f"it cannot be read: {reason(error)}") from error
     if len(content) > MAX_BYTES:
         raise RosterError(f"it is larger than {MAX_BYTES // 10**6} MB")
     if content.startswith(b"\xd0\xcf\x11\xe0"):

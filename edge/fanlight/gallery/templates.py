@@ -36,9 +36,8 @@ def _members(db: Database, cluster: int) -> tuple[list[int], np.ndarray]:
 
 
 def _new_cluster(db: Database, model: str, centre: np.ndarray) -> int:
-    return db.execute("insert into clusters values (null, ?, 0, 1, ?) returning id", [model, _blob(centre)]).fetchone()[
-        0
-    ]
+    sql = "insert into clusters values (null, ?, 0, 1, ?) returning id"
+    return db.execute(sql, [model, _blob(centre)]).fetchone()[0]
 
 
 def add(db: Database, models: Sequence[str], faces: dict[int, list[np.ndarray]]) -> None:

@@ -10,7 +10,7 @@ from typing import Self
 
 from sqlite_utils import Database
 
-from fanlight.core.errors import StoreError
+from fanlight.core.errors import StoreError, reason
 from fanlight.store.migrations import migrations
 
 FILE = "fanlight.db"
@@ -25,7 +25,7 @@ def explained(folder: Path) -> Iterator[None]:
     except FileExistsError as error:
         raise StoreError(f"Cannot use the data folder {folder}: it is a file") from error
     except OSError as error:
-        raise StoreError(f"Cannot write to the data folder {folder}: {str(error.strerror).lower()}") from error
+        raise StoreError(f"Cannot write to the data folder {folder}: {reason(error)}") from error
     except sqlite3.DatabaseError as error:
         raise StoreError(f"Cannot use the database {folder / FILE}: {error}") from error
 
