@@ -19,10 +19,10 @@ from fanlight.features.fusion import lbp_hog_vector, unit
 from fanlight.features.masks import mask_evidence
 from fanlight.gallery.matchers import BARE, MATCHERS, Default, Matcher
 from fanlight.gallery.trust import Tail, crowd
-from fanlight.harvest.align import ALIGNED, align
+from fanlight.harvest.align import ALIGNED, ALIGNED_BOX, align
 from fanlight.harvest.light import brightened, compensated_grey
 from fanlight.harvest.quality import frontality
-from fanlight.harvest.refiner import realign
+from fanlight.harvest.refiner import refine
 from training import camera, covers
 from training.album import LANDMARKS, Photo
 from training.views import Albums
@@ -43,11 +43,17 @@ def one_each(photos: list[Photo]) -> list[np.ndarray]:
     return [align(photo.pixels, photo.faces[0, LANDMARKS]) for photo in chosen[:PEOPLE]]
 
 
+def realigned(crop: np.ndarray) -> np.ndarray:
+    """An aligned face that has been drawn over, aligned on the landmarks that it now seems to have."""
+    refiner = models.network("refiner")
+    return align(crop, refine(refiner, crop, refine(refiner, crop, ALIGNED_BOX).box).landmarks)
+
+
 def at_a_door(crop: np.ndarray, masked: bool, rng: Generator) -> np.ndarray:
     points = ALIGNED + rng.normal(0, 1, (5, 2))
     if masked or rng.random() < 0.2:
         crop = covers.cover(crop, points, rng, [covers.mask] if masked else [covers.sunglasses])
-        crop = realign(models.network("refiner"), crop)
+        crop = realigned(crop)
     if rng.random() < 0.35:
         crop = camera.record(camera.coarsen(camera.expose(crop, rng, 0.3), rng.uniform(0.3, 0.8)), rng)
     return crop

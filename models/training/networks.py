@@ -1,4 +1,4 @@
-"""The detector, the refiner and the embedder, in PyTorch."""
+"""The networks that ship, in PyTorch."""
 
 from collections import OrderedDict
 
@@ -86,3 +86,22 @@ class Embedder(nn.Module):
 
     def forward(self, x: torch.Tensor) -> torch.Tensor:
         return self.head(self.trunk(x / 127.5 - 1)) / 16
+
+
+class Expression(nn.Module):
+    """A standardised 48 x 48 grey face -> a logit for each expression, then for each of 8 x 8 cells being covered."""
+
+    def __init__(self, width: int = 16) -> None:
+        super().__init__()
+        layers = [conv(1, width * 3 // 2, 3), conv(width * 3 // 2, 3 * width, 3, 2), plain(3 * width)]
+        for cin, cout in ((3 * width, 6 * width), (6 * width, 10 * width)):
+            layers += [conv(cin, cout, 3, 2), plain(cout), plain(cout)]
+        inner = 32 * width
+        self.trunk = nn.Sequential(*layers, conv(10 * width, inner))
+        self.pool = nn.Sequential(
+            nn.Conv2d(inner, inner, 6, groups=inner, bias=False), nn.BatchNorm2d(inner), nn.ReLU()
+        )
+        self.head = nn.Sequential(nn.Flatten(), nn.Linear(inner, 7 + 8 * 8))
+
+    def forward(self, x: torch.Tensor) -> torch.Tensor:
+        return self.head(self.pool(self.trunk(x)))

@@ -31,6 +31,11 @@ def cfp(root: Path) -> list[Path]:
     return [photo for photo in photos if letters(names[int(photo.parts[-3]) - 1]) not in held_out]
 
 
+def fer2013(root: Path, label: str) -> list[Path]:
+    """Our copy of the set pads out its rarest label with altered photos, named like `x.jpg0.jpg`."""
+    return [photo for photo in sorted(root.glob(f"fer2013/train/{label}/*.jpg")) if "." not in photo.stem]
+
+
 def scenes(root: Path) -> list[Path]:
     return sorted([*root.glob("BSDS500/data/images/*/*.jpg"), *root.glob("negatives/images/*.jpg")])
 

@@ -102,10 +102,10 @@ class Graph:
         return bytes(builder.Output())
 
 
-def convert(network: nn.Module, side: int) -> bytes:
+def convert(network: nn.Module, side: int, colours: int) -> bytes:
     traced = fuse(network.eval())
     assert isinstance(traced, fx.GraphModule)
-    ShapeProp(traced).propagate(torch.zeros(1, 3, side, side))
+    ShapeProp(traced).propagate(torch.zeros(1, colours, side, side))
     graph, tensors = Graph(), dict[fx.Node, int]()
     for node in traced.graph.nodes:
         batch, channels, *sides = node.meta["tensor_meta"].shape

@@ -7,6 +7,7 @@ import pytest
 
 from fanlight.core import models
 from fanlight.core.images import from_jpeg
+from fanlight.core.network import Interpreter
 from fanlight.demo import cast
 from fanlight.features.embedder import embed
 from fanlight.features.fusion import unit
@@ -16,16 +17,34 @@ from training import sets
 RECORD = dict(np.load(Path(__file__).parent / "pytorch.npz"))
 
 
-@pytest.mark.parametrize("name", ["detector", "refiner", "embedder"])
+@pytest.mark.parametrize("name", ["detector", "refiner"])
 def test_tflite_computes_what_pytorch_does(name):
     expected = RECORD[f"{name}_output"]
     computed = models.network(name)(RECORD[f"{name}_input"].astype(np.float32))
     assert np.abs(computed - expected).max() < 0.005 * np.abs(expected).max()
 
 
+@pytest.mark.parametrize("name", ["embedder", "expression"])
+def test_a_network_in_integers_stays_close_to_pytorch(name):
+    tensors = Interpreter(model_path=str(models.FOLDER / f"{name}.tflite")).get_tensor_details()
+    assert np.int8 in [tensor["dtype"] for tensor in tensors], "run training.quantise after training.export"
+    expected = RECORD[f"{name}_output"]
+    computed = models.network(name)(RECORD[f"{name}_input"].astype(np.float32))
+    assert np.linalg.norm(computed - expected) < 0.15 * np.linalg.norm(expected)
+
+
+def test_a_network_answers_alike_whatever_shapes_came_before():
+    network, wide = models.network("detector"), RECORD["detector_input"]
+    pictures = [wide, wide[:64], wide[:32]]
+    first = [network(picture) for picture in pictures]
+    assert [each.shape[0] for each in first] == [12, 8, 4]
+    assert all(np.array_equal(network(pictures[at]), first[at]) for at in (1, 0, 2, 1))
+
+
 def test_the_embedder_is_fed_as_it_was_trained():
     crop = align(from_jpeg((cast.FOLDER / "green.jpg").read_bytes()), cast.FACE_POINTS)
-    assert unit(embed(models.network("embedder"), crop)) @ unit(RECORD["embedder_output"]) > 0.9999
+    network = models.network("embedder")
+    assert unit(embed(network, crop)) @ unit(network(RECORD["embedder_input"].astype(np.float32))) > 0.99
 
 
 def test_people_kept_for_evaluation_are_left_out_of_every_training_set(tmp_path):

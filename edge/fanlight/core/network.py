@@ -1,9 +1,11 @@
 """Runs a TFLite network."""
 
+import itertools
 import os
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from functools import cached_property
 
 import numpy as np
 
@@ -26,24 +28,39 @@ def _quiet() -> Iterator[None]:
         os.close(kept)
 
 
+class _Runner:
+    _made = itertools.count()
+
+    def __init__(self, content: bytes) -> None:
+        # Only the first announces. Later ones may be made while another thread logs, whose line would be lost.
+        with nullcontext() if next(self._made) else _quiet():
+            self._interpreter = Interpreter(model_content=content, num_threads=1)
+            self._interpreter.allocate_tensors()
+        entry = self._interpreter.get_input_details()[0]
+        self._input, self.shape = entry["index"], tuple(entry["shape"][1:].tolist())
+        self._output = self._interpreter.get_output_details()[0]["index"]
+
+    def run(self, picture: np.ndarray) -> np.ndarray:
+        if picture.shape != self.shape:
+            self._interpreter.resize_tensor_input(self._input, (1, *picture.shape))
+            self._interpreter.allocate_tensors()
+            self.shape = picture.shape
+        self._interpreter.set_tensor(self._input, picture[None])
+        self._interpreter.invoke()
+        return self._interpreter.get_tensor(self._output)[0]
+
+
 class Network:
     """One float32 picture in, one array out, on one core."""
 
     def __init__(self, content: bytes) -> None:
-        with _quiet():
-            self._interpreter = Interpreter(model_content=content, num_threads=1)
-            self._interpreter.allocate_tensors()
-        entry = self._interpreter.get_input_details()[0]
-        self._input, self._shape = entry["index"], tuple(entry["shape"][1:])
-        self._output = self._interpreter.get_output_details()[0]["index"]
-        self._busy = threading.Lock()
+        self._content, self._usual, self._busy = content, _Runner(content), threading.Lock()
+
+    @cached_property
+    def _reshaped(self) -> _Runner:
+        """Reshaping costs as much as a small picture does, so the file's own shape keeps a runner to itself."""
+        return _Runner(self._content)
 
     def __call__(self, picture: np.ndarray) -> np.ndarray:
         with self._busy:
-            if picture.shape != self._shape:
-                self._interpreter.resize_tensor_input(self._input, (1, *picture.shape))
-                self._interpreter.allocate_tensors()
-                self._shape = picture.shape
-            self._interpreter.set_tensor(self._input, picture[None])
-            self._interpreter.invoke()
-            return self._interpreter.get_tensor(self._output)[0]
+            return (self._usual if picture.shape == self._usual.shape else self._reshaped).run(picture)
