@@ -1,5 +1,6 @@
 """Turns histograms into unit vectors, and joins those."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +12,7 @@ FACE = np.s_[16:, 8:104]  # the 96 x 96 of an aligned face that is described: li
 
 
 def unit(vector: np.ndarray) -> np.ndarray:
-    return (vector / max(float(np.linalg.norm(vector)), 1e-9)).astype(np.float32, copy=False)
+    return (vector / max(math.sqrt(np.vdot(vector, vector)), 1e-9)).astype(np.float32, copy=False)
 
 
 def joined(first: np.ndarray, second: np.ndarray, weight: float = 1) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from functools import cache
 
+import cv2
 import numpy as np
 
 from fanlight.features.cells import Neighbours, all_gradients, gradient_index, histograms, sectors_passed
@@ -13,10 +14,11 @@ LEVELS = 256  # steps of excitation from -90 to 90 degrees
 @cache
 def _excitations() -> np.ndarray:
     """arctan(sum of the 8 differences / centre), by the sum of the 3 x 3 pixels and their centre."""
-    total, centre = np.arange(9 * 255 + 1)[:, None], np.arange(256)
-    ratios = ((total - 9 * centre) << 16) // np.maximum(centre, 1)
+    totals, table = np.arange(9 * 255 + 1), np.empty((9 * 255 + 1, 256), np.uint8)
     edges = np.rint(np.tan((np.arange(1, LEVELS) / LEVELS - 0.5) * np.pi) * 2**16).astype(np.int64)
-    return np.searchsorted(edges, ratios, side="right").astype(np.uint8).ravel()
+    for centre in range(256):  # all at once would take 10 MB
+        table[:, centre] = np.searchsorted(edges, ((totals - 9 * centre) << 16) // max(centre, 1), side="right")
+    return table.ravel()
 
 
 @cache
@@ -37,8 +39,16 @@ def excitation_and_direction(grey: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return around.as_image(excitation), around.as_image(_directions().take(gradient))
 
 
-def wld(grey: np.ndarray, cell: tuple[int, int] = (16, 13), bands: int = 8) -> np.ndarray:
+def weber_histograms(excitation: np.ndarray, direction: np.ndarray, cell: tuple[int, int], bands: int) -> np.ndarray:
     """Rows x columns x (bands * 8) counts; `bands` splits the range of excitation evenly."""
-    excitation, direction = excitation_and_direction(grey)
     band = excitation.astype(np.uint16) * bands >> 8
     return histograms(band * DIRECTIONS + direction, bands * DIRECTIONS, cell)
+
+
+def wld(grey: np.ndarray, cell: tuple[int, int] = (16, 13), bands: int = 8) -> np.ndarray:
+    return weber_histograms(*excitation_and_direction(grey), cell, bands)
+
+
+def halved(face: np.ndarray) -> np.ndarray:
+    """A 128 x 104 face as 64 x 52: about all the detail of a 48-pixel crop, so sharp and coarse faces look alike."""
+    return cv2.resize(cv2.GaussianBlur(face, (5, 5), 1.0), None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)

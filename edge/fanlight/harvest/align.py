@@ -14,7 +14,7 @@ ALIGNED = np.array([[38.3, 51.7], [73.5, 51.5], [56.0, 71.7], [41.5, 92.4], [70.
 def similarity(source: np.ndarray, target: np.ndarray) -> np.ndarray:
     """The 2 x 3 turn, scaling and shift that takes one set of points nearest to the other, by least squares."""
     source_points, target_points = source @ (1, 1j), target @ (1, 1j)
-    source_mean, target_mean = source_points.mean(), target_points.mean()
+    source_mean, target_mean = source_points.sum() / len(source), target_points.sum() / len(target)
     centred = source_points - source_mean
     turn = np.vdot(centred, target_points - target_mean) / np.vdot(centred, centred)
     shift = target_mean - turn * source_mean

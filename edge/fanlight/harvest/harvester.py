@@ -32,6 +32,15 @@ class Harvest:
     faces: list[Face] = field(default_factory=list)
 
 
+@dataclass(frozen=True)
+class Workings:
+    """The thesis's steps on one frame, for a person to see. The masks are smaller than the frame."""
+
+    changed: np.ndarray
+    skin: np.ndarray
+    ovals: list[Box]
+
+
 class Harvester:
     """Harvests frames of one size. The first is taken for the empty scene."""
 
@@ -60,7 +69,7 @@ class Harvester:
         spots = [box for box, face in zip(expected, followed, strict=True) if not face]
         swept = self._due_for_sweep(changed, found.regions, time)
         if not swept and self._background.moving.any():
-            found.ovals = self._skin_ovals(half_cells)
+            found.ovals = self._workings(half_cells).ovals
             spots += [oval for oval in found.ovals if not any(oval.overlap(box) for box in expected)][:MOST_OVALS]
 
         detector, smallest = self._finder.detector, self.smallest_face * FOLLOWED_FROM
@@ -86,10 +95,15 @@ class Harvester:
         moving = self._background.moving
         return [box for cells, box in zip(in_cells, in_pixels, strict=True) if moving[cells.slices()].any()]
 
-    def _skin_ovals(self, half_cells: np.ndarray) -> list[Box]:
+    def workings(self, image: np.ndarray) -> Workings:
+        """Of the frame that was last looked at."""
+        return self._workings(self._small(image)[0])
+
+    def _workings(self, half_cells: np.ndarray) -> Workings:
         changed = self._background.changed.repeat(2, axis=0).repeat(2, axis=1)
-        found = ovals(skin(compensate(half_cells)) * changed, self.smallest_face * FOLLOWED_FROM * 2 / self._cell)
-        return [box.scaled(self._cell / 2) for box in found]
+        skin_mask = skin(compensate(half_cells)) * changed
+        found = ovals(skin_mask, self.smallest_face * FOLLOWED_FROM * 2 / self._cell)
+        return Workings(changed, skin_mask, [box.scaled(self._cell / 2) for box in found])
 
     def _is_watched(self, box: Box) -> bool:
         return _share(self._watched, box.scaled(1 / self._cell)) >= 0.5

@@ -16,7 +16,7 @@ def white_gains(image: np.ndarray) -> np.ndarray:
     step = max(min(image.shape[:2]) // SAMPLE_SIDE, 1)
     sample = np.ascontiguousarray(image[::step, ::step])
     grey = cv2.cvtColor(sample, cv2.COLOR_BGR2GRAY)
-    darker = np.cumsum(np.bincount(grey.ravel(), minlength=256))
+    darker = cv2.calcHist([grey], [0], None, [256], [0, 256]).cumsum()
     brightest = grey >= np.searchsorted(darker, (1 - BRIGHTEST) * grey.size, side="right")
     white = np.array(cv2.mean(sample, brightest.view(np.uint8))[:3])
     return 255 / np.maximum(white, 255 / MOST_GAIN)

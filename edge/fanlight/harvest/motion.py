@@ -32,11 +32,14 @@ class Background:
         """Take in a frame. The background never absorbs what lies in `people`, however long it stays."""
         frame = small.astype(np.float32)
         exposure = self._exposure_change(frame)
-        self._scene *= exposure
+        if exposure != 1:
+            self._scene *= exposure
+            self._previous *= exposure
         # By Weber's law a visible change is a share of the brightness, so a dim door needs no setting of its own.
-        bar = self._scene * np.float32(self._threshold) + np.float32(NOISE_LEVELS)
+        bar = self._scene * np.float32(self._threshold)
+        bar += np.float32(NOISE_LEVELS)
         self.changed = _differs(frame, self._scene, bar) & self._watched
-        self.moving = _differs(frame, self._previous * exposure, bar) & self._watched
+        self.moving = _differs(frame, self._previous, bar) & self._watched
 
         self._still_since[self.moving | ~self.changed] = time
         for box in people:
@@ -64,12 +67,12 @@ def regions(mask: np.ndarray, margin: float) -> list[Box]:
         return []
     contours = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
     waiting = [
-        box.grown(margin) for box in (Box(*cv2.boundingRect(each)) for each in contours) if box.area >= LEAST_CELLS
+        Box(*sides).grown(margin) for sides in map(cv2.boundingRect, contours) if sides[2] * sides[3] >= LEAST_CELLS
     ]
     joined: list[Box] = []
     while waiting:
         box = waiting.pop()
-        if touching := next((other for other in joined if (box & other).area), None):
+        if touching := next((other for other in joined if box.overlap(other)), None):
             joined.remove(touching)
             waiting.append(box | touching)
         else:

@@ -29,6 +29,10 @@ def contrast_and_sharpness(crop: np.ndarray) -> tuple[float, float]:
     return contrast, min(detail / (contrast + 1) / FULL_SHARPNESS, 1.0)
 
 
+def brightness(crop: np.ndarray) -> float:
+    return float(cv2.mean(cv2.cvtColor(crop[INNER], cv2.COLOR_BGR2GRAY))[0])
+
+
 def quality(face: Face, image: np.ndarray, facing: float, sharpness: float) -> float:
     size = min(face.box.height / FULL_SIZE, 1.0)
     in_view = face.box.within(image).area / face.box.area

@@ -8,10 +8,10 @@ import numpy as np
 from fanlight.core.images import window
 from fanlight.core.network import Network
 from fanlight.core.values import Box, Face
-from fanlight.harvest.align import ALIGNED_BOX, align
 
 CROP_SIDE = 64
 FACE_HEIGHT = 44
+_LEVELS = np.arange(256.0)
 # The output is a logit, the centre, the log of the size, and five landmarks. In a mirror, left and right swap.
 _MIRROR_ORDER = [0, 1, 2, 3, 4, 7, 8, 5, 6, 9, 10, 13, 14, 11, 12]
 _MIRROR_SIGNS = np.array([1, -1, 1, 1, 1, *[-1, 1] * 5], np.float32)
@@ -20,8 +20,8 @@ _MIRROR_SIGNS = np.array([1, -1, 1, 1, 1, *[-1, 1] * 5], np.float32)
 def standardise(crop: np.ndarray) -> np.ndarray:
     """Give the middle of the crop the same brightness and contrast, whatever the light."""
     mean, spread = cv2.meanStdDev(crop[16:48, 16:48])
-    gain = 1 / (float(spread.mean()) + 4)
-    return np.clip((crop.astype(np.float32) - np.float32(mean.mean())) * gain, -4, 4)
+    levels = (_LEVELS - sum(mean.flat) / 3) / (sum(spread.flat) / 3 + 4)
+    return cv2.LUT(crop, levels.clip(-4, 4).astype(np.float32))
 
 
 def refine(network: Network, image: np.ndarray, box: Box, steady: bool = False) -> Face:
@@ -35,8 +35,3 @@ def refine(network: Network, image: np.ndarray, box: Box, steady: bool = False) 
     x, y = points[0].tolist()
     box = Box.around(x, y, math.exp(output[3]) * height, math.exp(output[4]) * height)
     return Face(box, points[2:], 1 / (1 + math.exp(-output[0])))
-
-
-def realign(network: Network, crop: np.ndarray) -> np.ndarray:
-    """An aligned face that has been drawn over, aligned on the landmarks that it now seems to have."""
-    return align(crop, refine(network, crop, refine(network, crop, ALIGNED_BOX).box).landmarks)

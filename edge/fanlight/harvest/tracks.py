@@ -71,23 +71,24 @@ class Track:
         self.last = self._clearest = first
         self.in_doubt = False  # set by a link that might be wrong, for whoever can check it to clear
         self._velocity: np.ndarray | None = None  # of the centre in pixels, and of the log of the height
+        self._expected = first.time, first.box  # as last worked out
 
     def follow(self, sighting: Sighting) -> None:
         self.in_doubt |= not self.is_on_course(sighting)
         velocity = (_state(sighting.box) - _state(self.last.box)) / max(sighting.time - self.last.time, 1e-3)
         self._velocity = velocity if self._velocity is None else 0.4 * self._velocity + 0.6 * velocity
-        self.last = sighting
+        self.last, self._expected = sighting, (sighting.time, sighting.box)
         # A face is at its worst just before it is hidden, so a recent clear view is kept as well.
         if sighting.quality > self._clearest.quality * 0.5 ** (sighting.time - self._clearest.time):
             self._clearest = sighting
 
     def expected(self, time: float) -> Box:
-        box = self.last.box
-        if self._velocity is None:
-            return box
-        across, down, growth = (self._velocity * min(time - self.last.time, COAST_SECONDS)).tolist()
-        factor = math.exp(min(max(growth, -0.15), 0.15))
-        return Box.around(box.centre[0] + across, box.centre[1] + down, box.width * factor, box.height * factor)
+        if self._velocity is not None and time != self._expected[0]:
+            box = self.last.box
+            across, down, growth = (self._velocity * min(time - self.last.time, COAST_SECONDS)).tolist()
+            (x, y), factor = box.centre, math.exp(min(max(growth, -0.15), 0.15))
+            self._expected = time, Box.around(x + across, y + down, box.width * factor, box.height * factor)
+        return self._expected[1]
 
     def misfit(self, sighting: Sighting) -> float:
         """How far the sighting is from where this face should be: beyond 1 it is out of reach."""

@@ -1,0 +1,1 @@
+"""Which of seven expressions a face shows, also when part of it is covered."""
