@@ -5,7 +5,6 @@ import os
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -50,15 +49,6 @@ class Cli:
         (line,) = self(*arguments, status=1).stderr.splitlines()
         return line
 
-    @contextmanager
-    def running(self, *arguments):
-        command, pipe = [*FANLIGHT, *map(str, arguments)], subprocess.PIPE
-        with subprocess.Popen(command, env=self.environment, stdout=pipe, stderr=pipe, text=True) as process:
-            try:
-                yield process
-            finally:
-                process.kill()
-
 
 def save(path, image):
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -96,9 +86,14 @@ def passages(data, scene, seconds, **settings):
     return found
 
 
-def eventually(check, seconds=60):
+def stored_bytes(folder):
+    """Read by another process: closing the database's file in this one would drop SQLite's locks on it."""
+    return subprocess.run(["cat", *folder.glob("fanlight.db*")], capture_output=True).stdout
+
+
+def eventually(check, seconds=60, pause=0.05):
     deadline = time.monotonic() + seconds
     while not (result := check()):
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.05)
+        time.sleep(pause)
     return result

@@ -22,6 +22,8 @@ def test_a_file_changes_only_what_it_names(tmp_path, encoding):
         (b"zone = [[0, 0], [0.5, 0.5], [1, 1]]", "round an area"),
         (b"zone = []", "three or more"),
         (b"ignore = [[0, 0], [1, 0], [1, 1]]", "a list of areas"),
+        (b"expressions = false", r"write \[expressions\], and under it any of enabled"),
+        (b"[page]\nprot = 1", "did you mean 'page.port'"),
         (b"port = ", "not valid TOML.*line 1"),
         ("port = 1".encode("utf-16"), "save it as UTF-8"),
     ],

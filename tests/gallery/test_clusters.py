@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from fanlight.gallery import clusters, erasure, templates
+from fanlight.gallery.enrolment import ADD_FACE
 from fanlight.gallery.index import Index
 from fanlight.store.database import Store
 
@@ -27,8 +28,10 @@ def enrol(store, vectors, prefix):
     with store.writing() as db:
         faces = {}
         for number, vector in enumerate(vectors):
-            db.execute("insert into people values (?1, ?1, 'form', 0, null)", [f"{prefix}{number}"])
-            face = db.execute("insert into faces values (null, ?, '', 1, 0, x'')", [f"{prefix}{number}"]).lastrowid
+            db.execute(
+                "insert into people (id, name, consent, consented_at) values (?1, ?1, 'form', 0)", [f"{prefix}{number}"]
+            )
+            face = db.execute(ADD_FACE, [f"{prefix}{number}", "", 1, 0, b""]).lastrowid
             faces[face] = [vector]
         templates.add(db, [MODEL], faces)
     templates.settle(store, MODEL, since)

@@ -38,8 +38,8 @@ def test_a_new_model_rebuilds_every_template_and_drops_the_old(data, finder, mon
     class Retrained(matchers.Default):
         RECIPE = "retrained"
 
-        def glimpse(self, crop):
-            return super().glimpse(np.ascontiguousarray(crop[..., ::-1]))
+        def probe(self, crop):
+            return super().probe(np.ascontiguousarray(crop[..., ::-1]))
 
     monkeypatch.setitem(matchers.MATCHERS, "default", Retrained)
     with Store(data) as store:

@@ -3,19 +3,15 @@ import stat
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-import numpy as np
 import pytest
 from sqlite_utils import Database
 
+from crowds import record
+from fanlight.core.clock import DAY
 from fanlight.core.errors import StoreError
-from fanlight.core.values import Box, Passage
-from fanlight.store import hits
+from fanlight.store import counts, hits
 from fanlight.store.database import FILE, Store
 from fanlight.store.migrations import migrations
-
-
-def passage(person, moment):
-    return Passage(person, 0.7, 1, Box(0, 0, 9, 9), moment, 0, 2, np.zeros((112, 112, 3), np.uint8))
 
 
 def test_a_new_folder_is_private_and_durable(tmp_path):
@@ -34,7 +30,7 @@ def test_an_older_database_is_migrated_with_its_rows(tmp_path):
     old["people"].insert({"id": "007", "name": "Zoë", "consent": "form", "consented_at": 1})
     old.close()
     with Store(tmp_path) as store:
-        assert hits.record(store, passage("007", 5))
+        assert record(store, "007", 5)
         assert [hit["name"] for hit in hits.find(store, hits.Filter())] == ["Zoë"]
 
 
@@ -48,7 +44,7 @@ def test_a_newer_database_is_refused(data):
 def test_a_failed_write_changes_nothing(data):
     def half_a_change(db):
         db.execute("delete from people")
-        db.execute("insert into hits values ('x', 'nobody', 0, 0)")
+        db.execute("insert into hits (id, person, time, score) values ('x', 'nobody', 0, 0)")
 
     with Store(data) as store:
         with pytest.raises(StoreError) as raised, store.writing() as db:
@@ -61,18 +57,18 @@ def test_writers_that_start_together_lose_nothing(tmp_path):
     def write(_):
         with Store(tmp_path / "data") as store:
             for _ in range(20):
-                hits.record(store, passage("nobody enrolled", 5))
+                record(store, "nobody enrolled", 5)
 
     with ThreadPoolExecutor(6) as pool:
         list(pool.map(write, range(6)))
     with Store(tmp_path / "data") as store:
-        assert hits.counts_since(store, 0) == {"named": 0, "strangers": 120}
+        assert counts.passages(store, 0, 900) == [{"time": 0, "named": 0, "strangers": 120}]
 
 
 def test_paging_misses_no_hit_even_at_one_moment(data):
     with Store(data) as store:
         for moment in (1, 2, 2, 2, 2, 3, 4):
-            hits.record(store, passage("blue", moment))
+            record(store, "blue", moment)
         found = list(hits.find(store, hits.Filter(since=2, before=4), page=2))
     assert [hit["time"] for hit in found] == [3, 2, 2, 2, 2]
     assert len({hit["id"] for hit in found}) == 5
@@ -81,7 +77,7 @@ def test_paging_misses_no_hit_even_at_one_moment(data):
 def test_hits_and_their_thumbnails_expire(cli):
     with Store(cli.data) as store:
         for days in (29, 31):
-            hits.record(store, passage("blue", time.time() - days * hits.DAY))
+            record(store, "blue", time.time() - days * DAY)
         assert len(cli.lines("hits", "list")) == 1
         assert store.db["thumbnails"].count == 1
 
@@ -91,5 +87,5 @@ def test_a_command_without_the_site_s_settings_deletes_no_hit_early(cli, tmp_pat
     cli("hits", "list", "--settings", tmp_path / "site.toml")
     with Store(cli.data) as store:
         for days in (60, 91):
-            hits.record(store, passage("blue", time.time() - days * hits.DAY))
+            record(store, "blue", time.time() - days * DAY)
     assert len(cli.lines("hits", "list")) == 1

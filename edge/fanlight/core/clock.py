@@ -1,10 +1,57 @@
-"""Times as people read them. They are stored as seconds since 1970."""
+"""The machine's clock, and times as people read them. They are stored as seconds since 1970."""
 
 import datetime
+import time
+import uuid
+from pathlib import Path
+
+HOUR, DAY = 3600, 86_400
+BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
+
+
+class Clock:
+    """A Pi without a battery starts at the time that it last saved: wrong, but plausible."""
+
+    def __init__(self, timesync: Path = Path("/run/systemd/timesync")) -> None:
+        self._timesync = timesync
+        self._booted_at: float | None = None  # by a hub's clock
+        self.boot = BOOT_ID.read_text().strip() if BOOT_ID.exists() else uuid.uuid4().hex
+
+    def uptime(self) -> float:
+        """Nothing sets it, and it runs on while the machine sleeps."""
+        return time.clock_gettime(getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC))
+
+    def _is_set(self) -> bool:
+        """A machine that does not run systemd-timesyncd is taken to keep time in some other way."""
+        return not self._timesync.is_dir() or (self._timesync / "synchronized").exists()
+
+    @property
+    def trusted(self) -> bool:
+        return self._booted_at is not None or self._is_set()
+
+    def now(self) -> float:
+        return time.time() if self._booted_at is None or self._is_set() else self._booted_at + self.uptime()
+
+    def hear(self, true_time: float) -> None:
+        """For a door that reaches its hub but no time server."""
+        self._booted_at = true_time - self.uptime()
+
+
+def in_words(seconds: float) -> str:
+    """A span of time, roughly."""
+    for unit, length in (("days", DAY), ("hours", HOUR), ("minutes", 60)):
+        if seconds >= 2 * length:
+            return f"{seconds // length:.0f} {unit}"
+    return "1 second" if round(seconds) == 1 else f"{max(seconds, 0):.0f} seconds"
 
 
 def iso_time(seconds: float) -> str:
     return datetime.datetime.fromtimestamp(seconds).astimezone().isoformat(timespec="seconds")
+
+
+def hour_of(seconds: float) -> int:
+    """When that hour began, by the local clock."""
+    return int(datetime.datetime.fromtimestamp(seconds).replace(minute=0, second=0, microsecond=0).timestamp())
 
 
 def midnight(day: datetime.date) -> float:

@@ -29,6 +29,26 @@ class StoreError(FanlightError):
     """The data folder cannot be read or written."""
 
 
+class FullError(StoreError):
+    """The disk has no room."""
+
+
+class DamagedError(StoreError):
+    """The database is corrupt."""
+
+
+class SyncError(FanlightError):
+    """A hub, broker or webhook cannot be reached or will not take what was sent; or a bundle is refused."""
+
+
+class UnreachableError(SyncError):
+    """The hub gives no answer at all."""
+
+
+class RefusedError(SyncError):
+    """The other side will never take this one record."""
+
+
 class PhotoError(FanlightError):
     """One photo is refused; others may go on."""
 

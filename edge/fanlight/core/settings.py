@@ -10,6 +10,11 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from annotated_types import Interval, Len, MinLen, Predicate
 
 from fanlight.core.errors import SettingsError, reason
+from fanlight.core.sections.device import CameraSettings, LedSettings
+from fanlight.core.sections.expressions import ExpressionSettings
+from fanlight.core.sections.page import PageSettings
+from fanlight.core.sections.section import Section
+from fanlight.core.sections.sync import HubSettings, MqttSettings, SyncSettings, WebhookSettings
 
 if TYPE_CHECKING:
     from pydantic_core import ErrorDetails
@@ -25,12 +30,10 @@ Polygon = Annotated[tuple[Corner, ...], MinLen(3), Predicate(encloses_an_area)]
 
 
 @dataclasses.dataclass(frozen=True)
-class Settings:
-    __pydantic_config__ = {"extra": "forbid", "strict": True}
-
+class Settings(Section):
     source: Annotated[str, MinLen(1)] | None = None
     folder_frame_rate: Annotated[float, Interval(gt=0, le=1000)] = 30
-    looks_per_second: Annotated[float, Interval(ge=4, le=120)] = 10
+    looks_per_second: Annotated[float, Interval(ge=4, le=120)] = 8
     smallest_face: Annotated[int, Interval(ge=20, le=1000)] | None = None
     change_threshold: Annotated[float, Interval(ge=0.01, le=1)] = 0.1
     zone: Polygon | None = None
@@ -41,14 +44,37 @@ class Settings:
     false_name_rate: Annotated[float, Interval(ge=1e-6, le=0.05)] = 0.001
 
     keep_hits_days: Annotated[int, Interval(ge=1, le=3650)] | None = None
-    port: Annotated[int, Interval(ge=0, le=65535)] = 8470
+
+    expressions: ExpressionSettings = ExpressionSettings()
+    page: PageSettings = PageSettings()
+    camera: CameraSettings = CameraSettings()
+    led: LedSettings = LedSettings()
+    sync: SyncSettings = SyncSettings()
+    hub: HubSettings = HubSettings()
+    mqtt: MqttSettings = MqttSettings()
+    webhook: WebhookSettings = WebhookSettings()
+
+    @property
+    def listeners(self) -> list[str]:
+        """The other systems that hear of hits."""
+        return [name for name, address in (("mqtt", self.mqtt.host), ("webhook", self.webhook.url)) if address]
+
+
+def setting_names(table: Section) -> list[str]:
+    """As `table.name` for those within a table."""
+    names = []
+    for name, value in vars(table).items():
+        names += [f"{name}.{inner}" for inner in setting_names(value)] if isinstance(value, Section) else [name]
+    return names
 
 
 def _explain(problem: "ErrorDetails") -> str:
-    name = str(problem["loc"][0])
+    name = ".".join(part for part in problem["loc"] if isinstance(part, str))
     if problem["type"] == "unexpected_keyword_argument":
-        likely = difflib.get_close_matches(name, [field.name for field in dataclasses.fields(Settings)], n=1)
+        likely = difflib.get_close_matches(name, setting_names(Settings()), n=1)
         return f"there is no setting {name!r}" + (f" (did you mean {likely[0]!r}?)" if likely else "")
+    if isinstance(table := getattr(Settings, name, None), Section):
+        return f"{name} is a table: write [{name}], and under it any of {', '.join(setting_names(table))}"
     if name in ("zone", "ignore"):
         shape = "three or more [x, y] corners from 0 to 1, in order round an area"
         return f"zone: give {shape}" if name == "zone" else f"ignore: give a list of areas, each {shape}"

@@ -32,10 +32,15 @@ class Box(NamedTuple):
 
     def __and__(self, other: "Box") -> "Box":
         """The part that lies in both; its area is 0 if there is none."""
-        left, top = max(self.x, other.x), max(self.y, other.y)
-        right = min(self.x + self.width, other.x + other.width)
-        bottom = min(self.y + self.height, other.y + other.height)
-        return Box(left, top, max(right - left, 0), max(bottom - top, 0))
+        return Box(max(self.x, other.x), max(self.y, other.y), *self._shared_sides(other))
+
+    def _shared_sides(self, other: "Box") -> tuple[float, float]:
+        # Without calls to min and max, since a busy frame asks this hundreds of times.
+        (x, y, width, height), (other_x, other_y, other_width, other_height) = self, other
+        right, bottom, other_right, other_bottom = x + width, y + height, other_x + other_width, other_y + other_height
+        across = (right if right < other_right else other_right) - (x if x > other_x else other_x)
+        down = (bottom if bottom < other_bottom else other_bottom) - (y if y > other_y else other_y)
+        return across if across > 0 else 0, down if down > 0 else 0
 
     def __or__(self, other: "Box") -> "Box":
         """The smallest box that holds both."""
@@ -46,17 +51,16 @@ class Box(NamedTuple):
 
     def overlap(self, other: "Box") -> float:
         """The share of the smaller box that lies in the other."""
-        return (self & other).area / max(min(self.area, other.area), 1e-9)
+        across, down = self._shared_sides(other)
+        return across * down and across * down / min(self.area, other.area)
 
     def within(self, image: np.ndarray) -> "Box":
         return self & Box(0, 0, image.shape[1], image.shape[0])
 
     def slices(self) -> tuple[slice, slice]:
         """Rows and columns, to index an image with."""
-        left, top, right, bottom = (
-            max(round(edge), 0) for edge in (self.x, self.y, self.x + self.width, self.y + self.height)
-        )
-        return slice(top, bottom), slice(left, right)
+        x, y, width, height = self
+        return slice(max(round(y), 0), max(round(y + height), 0)), slice(max(round(x), 0), max(round(x + width), 0))
 
     def rounded(self) -> list[int]:
         return [round(number) for number in self]
@@ -85,6 +89,15 @@ class Match:
         return self.candidates[0].score if self.candidates else 0.0
 
 
+class InView(NamedTuple):
+    """A face in the picture now."""
+
+    box: Box
+    person: str | None  # once they are known
+    flag: str | None = None  # the expression, if it is one that the site flags
+    covered: tuple[str, ...] = ()  # of eyes, mouth, left and right
+
+
 @dataclass(frozen=True, eq=False)
 class Passage:
     """One walk through the door. `frame`, `box` and `time` are those of its best face."""
@@ -97,6 +110,11 @@ class Passage:
     first_frame: int
     last_frame: int
     thumbnail: np.ndarray | None  # never of a stranger
+    expression: str | None = None  # None when unsure, or when expressions are off
+    flagged: bool = False
+    covered: tuple[str, ...] = ()
+    sharpness: float = 1  # 0 to 1
+    brightness: float = 128  # the face's mean grey level
 
     def anonymous(self) -> Self:
         return replace(self, person=None, thumbnail=None)

@@ -15,12 +15,21 @@ from fanlight.store.database import Store
 def summary(store: Store, person: str) -> dict[str, Any]:
     with store.reading() as db:
         record = people.require(db, person)
-        photos = list(db.table("faces").rows_where("person = ?", [record["id"]], "id", "id, quality, added_at"))
+        photos = list(
+            db.table("faces").rows_where("person = ?", [record["id"]], "id", "id, quality, added_at, from_hub")
+        )
+        groups = people.groups_of(db, record["id"])
         count, last = db.execute("select count(*), max(time) from hits where person = ?", [record["id"]]).fetchone()
     return record | {
         "consented_at": iso_time(record["consented_at"]),
+        "groups": groups,
         "photos": [
-            {"photo": each["id"], "quality": round(each["quality"], 2), "added_at": iso_time(each["added_at"])}
+            {
+                "photo": each["id"],
+                "quality": round(each["quality"], 2),
+                "added_at": iso_time(each["added_at"]),
+                "from_hub": bool(each["from_hub"]),
+            }
             for each in photos
         ],
         "hits": count,

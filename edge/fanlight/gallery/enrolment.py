@@ -25,6 +25,7 @@ from fanlight.store.database import Store
 
 BATCH = 32  # photos in a transaction: each commit waits for the disk
 CROP_QUALITY = 95
+ADD_FACE = "insert into faces (person, digest, quality, added_at, crop) values (?, ?, ?, ?, ?) on conflict do nothing"
 
 
 @dataclass
@@ -60,7 +61,7 @@ class Enroller:
             for entry in entries[start : start + BATCH]:
                 outcomes.append(outcome := Outcome(entry.file))
                 try:
-                    accepted += self._examine(outcome, identify(entry))
+                    accepted += self._examine(outcome, identify(entry), entry.content)
                 except PhotoError as error:
                     outcome.error = str(error)
             if accepted:
@@ -70,14 +71,17 @@ class Enroller:
         for model in self._matcher.models:
             templates.settle(self._store, model, since)
 
-    def _examine(self, outcome: Outcome, person: Person) -> list[_Accepted]:
-        content = read_bytes(outcome.file)
+    def _examine(self, outcome: Outcome, person: Person, content: bytes | None) -> list[_Accepted]:
+        content = read_bytes(outcome.file) if content is None else content
         digest = hashlib.sha256(content).hexdigest()
         with self._store.reading() as db:
             held = db.table("faces").count_where("person = ? and digest = ?", [person.id, digest])
         portrait = None if held else take_portrait(self._finder, decode_photo(content).image)
         outcome.person = person.id
         if portrait is None:
+            if person.groups:
+                with self._store.writing() as db:
+                    people.add_if_new(db, person)
             return []
         outcome.warnings += portrait.warnings
         return [_Accepted(outcome, person, digest, portrait, self._matcher.templates(portrait.crop))]
@@ -101,7 +105,7 @@ class Enroller:
                     time.time(),
                     to_jpeg(each.portrait.crop, CROP_QUALITY),
                 ]
-                inserted = db.execute("insert into faces values (null, ?, ?, ?, ?, ?) on conflict do nothing", row)
+                inserted = db.execute(ADD_FACE, row)
                 if inserted.rowcount:
                     vectors[inserted.lastrowid or 0], each.outcome.added = each.templates, True
                     audit.note(db, "photo added", each.person.id)

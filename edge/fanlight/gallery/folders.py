@@ -17,6 +17,7 @@ class Entry:
     file: Path
     folder: str | None = None  # the inner folder that it lies in
     fault: str | None = None
+    content: bytes | None = None  # of an upload, which is no file
 
     def person(self, known: Container[str] = ()) -> str:
         """The folder's name or the file's stem; the stem if only it is `known`, as in a folder for each class."""

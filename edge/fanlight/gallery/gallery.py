@@ -1,14 +1,17 @@
 """Says who a face is, or that it is nobody enrolled."""
 
 import datetime
+import threading
 from dataclasses import dataclass
 
+from fanlight.core.clock import DAY
 from fanlight.core.settings import Settings
 from fanlight.core.values import Match
 from fanlight.gallery import templates
 from fanlight.gallery.index import Index
 from fanlight.gallery.matchers import BARE, MATCHERS, Probe
 from fanlight.gallery.trust import Bar, Tail
+from fanlight.store import facts, odometer
 from fanlight.store.database import Store
 
 
@@ -17,6 +20,7 @@ class _Snapshot:
     version: tuple[int, datetime.date]
     shelves: list[Index]
     names: dict[str, str]
+    least_scores: dict[str, float]
 
 
 class Gallery:
@@ -24,7 +28,13 @@ class Gallery:
 
     def __init__(self, store: Store, settings: Settings) -> None:
         self.matcher, self._settings = MATCHERS[settings.matcher](), settings
-        self._snapshot = self._load(store)
+        self._refreshing = threading.Lock()
+        self._snapshot, self.age = self._load(store), _age(store)
+
+    @property
+    def is_stale(self) -> bool:
+        """After too long without the hub, it may hold people who have since been erased."""
+        return self.age is not None and self.age > self._settings.sync.stale_days * DAY
 
     @property
     def people(self) -> int:
@@ -34,16 +44,20 @@ class Gallery:
         return None if person is None else self._snapshot.names.get(person)
 
     def refresh(self, store: Store) -> None:
-        if _version(store) != self._snapshot.version:
-            self._snapshot = self._load(store)
+        with self._refreshing:
+            age = _age(store)
+            if _version(store) != self._snapshot.version:
+                self._snapshot = self._load(store)
+            self.age = age
 
     def _load(self, store: Store) -> _Snapshot:
         templates.bring_up_to_date(store, self.matcher)
         with store.reading() as db:
             version = _version(store)
             names = dict(db.execute("select id, name from people").fetchall())
+            least_scores = dict(db.execute("select id, least_score from people where least_score").fetchall())
             shelves = [templates.load_index(db, model, version[1]) for model in self.matcher.models]
-            return _Snapshot(version, shelves, names)
+            return _Snapshot(version, shelves, names, least_scores)
 
     def match(self, probe: Probe, tries: int = 1) -> Match:
         """One who is matched several times has as many chances of a false name, so those `tries` share the rate."""
@@ -52,7 +66,17 @@ class Gallery:
         bar = Bar.of(tail, rate, len(index.owners), probe.certainty, index.sample_scores(probe.vector))
         # Just under the bar, a stranger is still so rare that searching on would seldom find anyone better.
         found = index.candidates(probe.vector, self._settings.search, bar.score - bar.lead)
-        return Match(found[0].person if bar.is_met([each.score for each in found]) else None, found, bar.score)
+        named = not self.is_stale and bar.is_met([each.score for each in found])
+        if named and found[0].score < (least := self._snapshot.least_scores.get(found[0].person, 0)):
+            return Match(None, found, least)
+        return Match(found[0].person if named else None, found, bar.score)
+
+
+def _age(store: Store) -> float | None:
+    """Seconds since the hub last vouched for the gallery, if there is a hub. A wrong clock does not change it."""
+    with store.reading() as db:
+        fresh = facts.get(db, "gallery_fresh_lived")
+        return None if fresh is None else odometer.last_read(db, store.clock) - fresh
 
 
 def _version(store: Store) -> tuple[int, datetime.date]:

@@ -1,6 +1,7 @@
 """The templates in memory, cluster by cluster, and the thesis's three ways to search them."""
 
 import math
+import statistics
 from typing import Literal
 
 import numpy as np
@@ -29,7 +30,7 @@ class Index:
         self.vectors, self.owners, self.first_look = vectors, owners, first_look
         self.sizes, self.centres, self.qualities = sizes, centres, qualities
         self._starts = np.cumsum(sizes) - sizes
-        self._weak = qualities < (np.median(qualities) if owners else 0)
+        self._weak = qualities < (statistics.median(qualities.tolist()) if owners else 0)
         self._rows_of: dict[str, list[int]] = {}
         for row, person in enumerate(owners):
             self._rows_of.setdefault(person, []).append(row)

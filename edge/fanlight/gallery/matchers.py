@@ -12,7 +12,6 @@ from fanlight.features.embedder import distinctive, embed
 from fanlight.features.fusion import Projection, joined, lbp_hog_vector, unit
 from fanlight.features.masks import mask_evidence, with_mask
 from fanlight.harvest.light import brightened, compensated_grey
-from fanlight.harvest.refiner import realign
 
 CLASSIC_WEIGHT = 0.2
 BARE, MASKED = 0, 1  # a matcher may keep a shelf of templates for each
@@ -82,25 +81,34 @@ class ProjectedClassic(Matcher):
 
 class Default(Matcher):
     name = "default"
-    FILES = ("embedder.tflite", "refiner.tflite", "prototypes.npz", "projection.npz")
+    FILES = ("embedder.tflite", "prototypes.npz", "projection.npz")
     SHELVES = ("bare", "masked")
+    RECIPE = "2"
     ONE_PERSON = 0.18
 
     def glimpse(self, crop: np.ndarray) -> Probe:
-        embedding = embed(models.network("embedder"), brightened(crop) if self._compensated else crop)
-        classic, learned = lbp_hog_vector(self.grey(crop)), models.arrays("prototypes")
-        shelf = MASKED if learned["mask_test"] @ mask_evidence(embedding, classic) > 0 else BARE
-        direction = distinctive(unit(embedding), learned[self.SHELVES[shelf]])
-        vector = joined(direction, Projection(**models.arrays("projection"))(classic), CLASSIC_WEIGHT)
-        return Probe(vector, min(float(np.linalg.norm(embedding)), 1.0), shelf)
+        return self._described(crop, embed(models.network("embedder"), self._lit(crop)))
 
     def probe(self, crop: np.ndarray) -> Probe:
-        return blend([self.glimpse(crop), self.glimpse(cv2.flip(crop, 1))])
+        network, lit = models.network("embedder"), self._lit(crop)
+        return self._described(crop, (embed(network, lit) + embed(network, cv2.flip(lit, 1))) / 2)
 
     def templates(self, crop: np.ndarray) -> list[np.ndarray]:
-        # Under a mask the nose and mouth are guessed, so the template is aligned on the same guesses as a probe.
-        bare, masked = self.probe(crop), realign(models.network("refiner"), with_mask(crop))
-        return [bare.vector, blend([bare, self.glimpse(masked)]).vector]
+        bare, embedding = self.probe(crop).vector, embed(models.network("embedder"), self._lit(with_mask(crop)))
+        return [bare, unit(bare + self._vector(embedding, unit(bare[len(embedding) :]), MASKED))]
+
+    def _lit(self, crop: np.ndarray) -> np.ndarray:
+        return brightened(crop) if self._compensated else crop
+
+    def _described(self, crop: np.ndarray, embedding: np.ndarray) -> Probe:
+        classic = lbp_hog_vector(self.grey(crop))
+        shelf = MASKED if models.arrays("prototypes")["mask_test"] @ mask_evidence(embedding, classic) > 0 else BARE
+        vector = self._vector(embedding, Projection(**models.arrays("projection"))(classic), shelf)
+        return Probe(vector, min(float(np.linalg.norm(embedding)), 1.0), shelf)
+
+    def _vector(self, embedding: np.ndarray, projected: np.ndarray, shelf: int) -> np.ndarray:
+        direction = distinctive(unit(embedding), models.arrays("prototypes")[self.SHELVES[shelf]])
+        return joined(direction, projected, CLASSIC_WEIGHT)
 
 
 MATCHERS: dict[str, type[Matcher]] = {kind.name: kind for kind in (Default, Classic, ProjectedClassic)}

@@ -3,6 +3,7 @@
 import datetime
 import time
 import unicodedata
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -13,6 +14,7 @@ from fanlight.store import audit
 from fanlight.store.database import Store
 
 LONGEST_TEXT = 200
+EVERYONE = "everyone"
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,7 @@ class Person:
     consent: str
     name: str | None = None
     expires: datetime.date | None = None
+    groups: tuple[str, ...] = ()  # to join; a new person without any joins EVERYONE
 
 
 def tidy(text: str) -> str:
@@ -47,12 +50,43 @@ def add_if_new(db: Database, person: Person) -> None:
         time.time(),
         person.expires and person.expires.isoformat(),
     ]
-    if db.execute("insert into people values (?, ?, ?, ?, ?) on conflict do nothing", row).rowcount:
+    sql = "insert into people (id, name, consent, consented_at, expires) values (?, ?, ?, ?, ?) on conflict do nothing"
+    if db.execute(sql, row).rowcount:
         audit.note(db, "enrolled", person.id)
+        _join(db, person.id, person.groups or [EVERYONE])
+    elif not set(person.groups) <= set(held := groups_of(db, person.id)):
+        set_groups(db, person.id, [*held, *person.groups])
+
+
+def _join(db: Database, person: str, groups: Iterable[str]) -> None:
+    sql = "insert into memberships select uid, ?, 1 from people where id = ? on conflict do update set current = 1"
+    db.conn.executemany(sql, ((group, person) for group in groups))
+
+
+def group_names(texts: Iterable[str]) -> tuple[str, ...]:
+    """In lower case, so that a door and a person who are meant to share a group do."""
+    names = tuple(sorted({tidy(text).lower() for text in texts}))
+    for name in names:
+        if fault := fault_in(name):
+            raise RecordError(f"A group's name {fault}")
+    return names
+
+
+def groups_of(db: Database, person: str) -> list[str]:
+    sql = "select memberships.name from memberships join people on uid = person where id = ? and current order by 1"
+    return [row[0] for row in db.execute(sql, [person])]
+
+
+def set_groups(db: Database, person: str, groups: Iterable[str]) -> None:
+    record = require_own(db, person)
+    db.execute("update memberships set current = 0 where person = ?", [record["uid"]])
+    _join(db, record["id"], group_names(groups) or [EVERYONE])
+    audit.note(db, "groups changed", record["id"])
 
 
 def _with_standing(record: dict[str, Any]) -> dict[str, Any]:
-    return record | {"expired": bool(record["expires"]) and record["expires"] < datetime.date.today().isoformat()}
+    expired = bool(record["expires"]) and record["expires"] < datetime.date.today().isoformat()
+    return record | {"expired": expired, "from_hub": bool(record["from_hub"])}
 
 
 def require(db: Database, person: str) -> dict[str, Any]:
@@ -62,18 +96,36 @@ def require(db: Database, person: str) -> dict[str, Any]:
     return _with_standing(records[0])
 
 
-def listing(store: Store) -> list[dict[str, Any]]:
+def require_own(db: Database, person: str) -> dict[str, Any]:
+    """A change made here to one of the hub's people would be undone by the next from there."""
+    if (record := require(db, person))["from_hub"]:
+        raise RecordError(f"{record['id']} comes from the hub: change or erase them there, and every door will follow")
+    return record
+
+
+def listing(store: Store, text: str = "", after: str = "", most: int = -1) -> list[dict[str, Any]]:
+    """In order of id: those in whose id or name each word of the text occurs, whatever its case or accents."""
+    words = _plain(text).split()
     sql = (
-        "select id, name, consent, expires, (select count(*) from faces where person = people.id) as photos from people"
+        "select id, name, consent, expires, (select count(*) from faces where person = people.id) as photos,"
+        " from_hub, uid from people where id > ? and fits(id || ' ' || name) order by id limit ?"
     )
     with store.reading() as db:
-        return [_with_standing(record) for record in db.query(f"{sql} order by id")]
+        db.conn.create_function("fits", 1, lambda held: not words or all(word in _plain(held) for word in words))
+        return [_with_standing(record) for record in db.query(sql, [after, most])]
 
 
-def update(db: Database, person: str, fields: dict[str, str | None], action: str) -> None:
+def _plain(text: str) -> str:
+    if not text.isascii():
+        text = "".join(letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter))
+    return text.casefold()
+
+
+def update(db: Database, person: str, fields: Mapping[str, object], action: str) -> None:
     if db.table("people").count_where("id = ?", [person]):
+        require_own(db, person)
         audit.note(db, action, person)
-        changes = fields | ({"consented_at": time.time()} if "consent" in fields else {})
+        changes = dict(fields) | ({"consented_at": time.time()} if "consent" in fields else {})
         db.execute(
             f"update people set {', '.join(f'{field} = ?' for field in changes)} where id = ?",
             [*changes.values(), person],

@@ -2,6 +2,7 @@
 
 import datetime
 import json
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -105,7 +106,10 @@ def bring_up_to_date(store: Store, matcher: Matcher) -> None:
     lacking = "not exists (select 1 from templates where face = faces.id and model = :model)"
     since = last_id(store)
     with store.reading() as db:
-        faces = [row[0] for row in db.execute(f"select id from faces where {lacking}", {"model": matcher.models[0]})]
+        faces = [
+            row[0]
+            for row in db.execute(f"select id from faces where {lacking} order by id", {"model": matcher.models[0]})
+        ]
     if not faces:
         return
     for start in range(0, len(faces), BATCH):
@@ -133,10 +137,10 @@ def load_index(db: Database, model: str, today: datetime.date) -> Index:
         " where model = ? and (expires is null or expires >= ?) order by cluster",
         [model, today.isoformat()],
     ).fetchall()
-    used, sizes = np.unique([row[0] for row in rows], return_counts=True)
+    members = Counter(row[0] for row in rows)
     ids, centres = _centres(db, model)
     qualities = np.array(
         [row[0] for row in db.execute("select quality from clusters where model = ? order by id", [model])]
     )
-    kept = np.isin(ids, used)
+    kept, sizes = np.array([each in members for each in ids.tolist()], bool), np.array([*members.values()], int)
     return Index(_matrix([row[2] for row in rows]), [row[1] for row in rows], sizes, centres[kept], qualities[kept])

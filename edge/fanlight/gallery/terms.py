@@ -1,8 +1,9 @@
 """Brings the people on record into line with a new roster."""
 
 import datetime
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from fanlight.core.errors import RosterError
 from fanlight.gallery import people
 from fanlight.gallery.roster import Roster
 from fanlight.store.database import Store
@@ -19,7 +20,10 @@ class Changes:
 def compare(store: Store, roster: Roster) -> Changes:
     changes = Changes({}, [], [], [])
     for held in people.listing(store):
-        if listed := roster.people.get(held["id"]):
+        if held["from_hub"]:
+            if held["id"] in roster:
+                raise RosterError(f"{held['id']} comes from the hub, so this roster belongs there, not at a door")
+        elif listed := roster.people.get(held["id"]):
             wanted: dict[str, str | None] = {"name": listed.name or held["name"], "consent": listed.consent}
             if roster.has_expiry:
                 wanted["expires"] = listed.expires.isoformat() if listed.expires else None
@@ -44,3 +48,11 @@ def apply(store: Store, changes: Changes, retire: bool) -> None:
             people.update(db, person, ended, "consent withdrawn by a roster")
         for person in changes.left if retire else []:
             people.update(db, person, ended, "retired")
+
+
+def add_to_groups(store: Store, roster: Roster, groups: tuple[str, ...]) -> None:
+    """Those of the roster who are already enrolled, with or without a new photo."""
+    with store.writing() as db:
+        for person in roster.people.values() if groups else []:
+            if db.table("people").count_where("id = ?", [person.id]):
+                people.add_if_new(db, replace(person, groups=groups))

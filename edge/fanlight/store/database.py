@@ -1,20 +1,24 @@
 """The data folder: one SQLite file, written by one connection at a time."""
 
-import fcntl
+import errno
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Self
 
 from sqlite_utils import Database
 
-from fanlight.core.errors import StoreError, reason
+from fanlight.core.clock import Clock
+from fanlight.core.errors import DamagedError, FullError, StoreError, reason
+from fanlight.core.files import locked
 from fanlight.store.migrations import migrations
 
 FILE = "fanlight.db"
 BUSY_SECONDS = 30
+LOG_BYTES = 8_000_000  # after one large write, the log shrinks back to this
+FAULTS = {sqlite3.SQLITE_FULL: FullError, sqlite3.SQLITE_CORRUPT: DamagedError, sqlite3.SQLITE_NOTADB: DamagedError}
 
 
 @contextmanager
@@ -25,9 +29,11 @@ def explained(folder: Path) -> Iterator[None]:
     except FileExistsError as error:
         raise StoreError(f"Cannot use the data folder {folder}: it is a file") from error
     except OSError as error:
-        raise StoreError(f"Cannot write to the data folder {folder}: {reason(error)}") from error
+        kind = FullError if error.errno == errno.ENOSPC else StoreError
+        raise kind(f"Cannot write to the data folder {folder}: {reason(error)}") from error
     except sqlite3.DatabaseError as error:
-        raise StoreError(f"Cannot use the database {folder / FILE}: {error}") from error
+        kind = FAULTS.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, StoreError)  # less the extended code
+        raise kind(f"Cannot use the database {folder / FILE}: {error}") from error
 
 
 @cache
@@ -39,36 +45,45 @@ def _known_migrations() -> set[str]:
 class Store:
     """One connection, for the thread that opened it."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, clock: Clock | None = None) -> None:
+        self.folder, self.clock = folder, clock or Clock()
         with explained(folder):
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with self._turn():
-                if not (folder / FILE).exists():
-                    (folder / FILE).touch(mode=0o600)  # SQLite gives its journal files the same mode
-                connection = sqlite3.connect(folder / FILE, BUSY_SECONDS, isolation_level=None)
-                try:
-                    self.db = Database(connection, execute_plugins=False)
-                    self._prepare()
-                except BaseException:
-                    connection.close()
-                    raise
+            if not (folder / FILE).exists():
+                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+                with self._turn():  # closing any handle on the file would drop this process's locks on it
+                    if not (folder / FILE).exists():
+                        (folder / FILE).touch(mode=0o600)  # SQLite gives its journal files the same mode
+            connection = sqlite3.connect(folder / FILE, timeout=BUSY_SECONDS, isolation_level=None)
+            try:
+                self.db = Database(connection, execute_plugins=False)
+                self._prepare()
+            except BaseException:
+                connection.close()
+                raise
 
     def _prepare(self) -> None:
         # FULL, or a power cut may take back the last commits.
-        for pragma in ("journal_mode = wal", "synchronous = full", "foreign_keys = on", "secure_delete = on"):
+        for pragma in (
+            "synchronous = full",
+            "foreign_keys = on",
+            "secure_delete = on",
+            f"journal_size_limit = {LOG_BYTES}",
+        ):
             self.db.execute(f"pragma {pragma}")
-        if {step.name for step in migrations.applied(self.db)} - _known_migrations():
-            raise StoreError(f"The data in {self.folder} was written by a newer Fanlight; upgrade to open it")
-        if migrations.pending(self.db):
+        if self.db.execute("pragma journal_mode").fetchone()[0] == "wal" and self._applied() == _known_migrations():
+            return  # without waiting for a turn, so that a page opens while a long write goes on
+        with self._turn():
+            if self._applied() - _known_migrations():
+                raise StoreError(f"The data in {self.folder} was written by a newer Fanlight; upgrade to open it")
+            self.db.execute("pragma journal_mode = wal")
             migrations.apply(self.db)
 
-    @contextmanager
-    def _turn(self) -> Iterator[None]:
+    def _applied(self) -> set[str]:
+        return {step.name for step in migrations.applied(self.db)}
+
+    def _turn(self) -> AbstractContextManager[None]:
         """Up to SQLite 3.51.2, a write and a checkpoint at the same moment can corrupt a WAL: so take turns."""
-        with (self.folder / "write.lock").open("ab") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            yield
+        return locked(self.folder / "write.lock")
 
     @contextmanager
     def writing(self) -> Iterator[Database]:

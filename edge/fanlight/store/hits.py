@@ -1,17 +1,25 @@
-"""Passages on record: a hit for each named one, and counts of all."""
+"""Finding the hits on record."""
 
-import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from fanlight.core.images import to_jpeg
-from fanlight.core.values import Passage
+from fanlight.core.clock import iso_time
 from fanlight.store.database import Store
 
-QUARTER_HOUR = 900
-DAY = 86_400
 PAGE = 2000
+COLUMNS = (
+    "hits.id, time, person, name, round(score, 4) as score, door, expression, confirmed, sequence,"
+    " doubted is null as clock_trusted, uid"
+)
+READABLE = {
+    False: ["time", "person", "name", "score", "id", "door", "expression", "confirmed", "clock_trusted", "sequence"],
+    True: ["day", "person", "name", "first", "last", "passages"],
+}
+_SHOWN: dict[str, Callable[[Any], object]] = {
+    **dict.fromkeys(("time", "first", "last"), iso_time),
+    **dict.fromkeys(("confirmed", "clock_trusted"), bool),
+}
 
 
 @dataclass(frozen=True)
@@ -19,34 +27,25 @@ class Filter:
     person: str | None = None
     since: float = float("-inf")
     before: float = float("inf")
+    door: str | None = None
+    id: str = ""  # of hits at exactly `before`, those with a lower id are included: the way to the next page
 
     def as_sql(self) -> str:
-        return "time >= :since and time <= :before" + ("" if self.person is None else " and person = :person")
-
-
-def record(store: Store, passage: Passage) -> bool:
-    """Whether a hit was kept: none is for a stranger, or for someone erased while they walked through."""
-    with store.writing() as db:
-        named = bool(passage.person and db.table("people").count_where("id = ?", [passage.person]))
-        if named and passage.thumbnail is not None:
-            hit = uuid.uuid4().hex
-            db.execute("insert into hits values (?, ?, ?, ?)", [hit, passage.person, passage.time, passage.score])
-            db.execute("insert into thumbnails values (?, ?)", [hit, to_jpeg(passage.thumbnail, 85)])
-        db.execute(
-            "insert into counts values (?, ?, ?) on conflict do update"
-            " set named = named + excluded.named, strangers = strangers + excluded.strangers",
-            [int(passage.time // QUARTER_HOUR), named, not named],
-        )
-    return named
+        parts = ["time >= :since and time <= :before and (time < :before or hits.id < :id)"]
+        if self.person is not None:
+            parts.append("person = :person")
+        if self.door is not None:  # the plus keeps to the person's index, and the last test lets in the door's
+            parts.append("+door = :door" if self.person is not None else "door = :door and door != ''")
+        return " and ".join(parts)
 
 
 def find(store: Store, wanted: Filter, page: int = PAGE) -> Iterator[dict[str, Any]]:
     """Newest first. It reads a page at a time, so that a slow reader never holds up an erasure."""
     sql = (
-        "select hits.id, time, person, name, round(score, 4) as score from hits cross join people on people.id = person"
-        f" where {wanted.as_sql()} and (time < :before or hits.id < :id) order by time desc, hits.id desc limit :page"
+        f"select {COLUMNS} from hits cross join people on people.id = person"
+        f" where {wanted.as_sql()} order by time desc, hits.id desc limit :page"
     )
-    place = asdict(wanted) | {"id": "", "page": page}
+    place = asdict(wanted) | {"page": page}
     while True:
         with store.reading() as db:
             rows = list(db.query(sql, place))
@@ -60,29 +59,22 @@ def by_day(store: Store, wanted: Filter) -> list[dict[str, Any]]:
     """For each local day and person: when they were first and last seen. The latest day comes first."""
     days = (
         "select date(time, 'unixepoch', 'localtime') as day, person, min(time) as first, max(time) as last,"
-        f" count(*) as passages from hits where {wanted.as_sql()} and time < :before group by day, person"
+        f" count(*) as passages from hits where {wanted.as_sql()} group by day, person"
     )
     sql = f"select days.*, name from ({days}) as days join people on id = person order by day desc, first"
     with store.reading() as db:
         return list(db.query(sql, asdict(wanted)))
 
 
+def readable(store: Store, wanted: Filter, daily: bool = False) -> Iterator[dict[str, Any]]:
+    return (as_read(row, daily) for row in (by_day(store, wanted) if daily else find(store, wanted)))
+
+
+def as_read(row: dict[str, Any], daily: bool = False) -> dict[str, Any]:
+    """As a list, an export and the API give it."""
+    return {column: _SHOWN[column](row[column]) if column in _SHOWN else row[column] for column in READABLE[daily]}
+
+
 def thumbnail(store: Store, hit: str) -> bytes | None:
     with store.reading() as db:
         return next((row[0] for row in db.execute("select jpeg from thumbnails where hit = ?", [hit])), None)
-
-
-def counts_since(store: Store, time: float) -> dict[str, int]:
-    with store.reading() as db:
-        sql = "select total(named), total(strangers) from counts where quarter_hour >= ?"
-        named, strangers = db.execute(sql, [time // QUARTER_HOUR]).fetchone()
-        return {"named": int(named), "strangers": int(strangers)}
-
-
-def expire(store: Store, now: float, keep_days: int | None = None) -> None:
-    """A `keep_days` is remembered, or a command run without the site's settings would delete what they keep."""
-    with store.writing() as db:
-        db.execute("update retention set days = ?1 where days != ?1", [keep_days])
-        expired = db.execute("delete from hits where time < (select ? - days * ? from retention)", [now, DAY]).rowcount
-    if expired:
-        store.checkpoint()

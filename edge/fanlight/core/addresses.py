@@ -1,0 +1,35 @@
+"""Network addresses. Names and faces cross a network only under TLS."""
+
+import ipaddress
+import socket
+from urllib.parse import urlsplit
+
+from fanlight.core.sections.page import PageSettings
+
+
+def as_ip(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    try:
+        return ipaddress.ip_address(host)
+    except ValueError:
+        return None
+
+
+def is_loopback(host: str) -> bool:
+    return host == "localhost" or bool((address := as_ip(host)) and address.is_loopback)
+
+
+def is_safe_url(url: str) -> bool:
+    """HTTPS, or HTTP to this machine itself."""
+    try:
+        parts = urlsplit(url)
+        if not parts.hostname or parts.port == 0 or not url.isprintable() or " " in url:
+            return False
+    except ValueError:
+        return False
+    return parts.scheme == "https" or (parts.scheme == "http" and is_loopback(parts.hostname))
+
+
+def own_names(settings: PageSettings) -> list[str]:
+    machine = socket.gethostname().lower()
+    names = ["localhost", machine, f"{machine.partition('.')[0]}.local", settings.host, *settings.names]
+    return list(dict.fromkeys(name.lower() for name in names))

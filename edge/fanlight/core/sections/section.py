@@ -1,0 +1,5 @@
+"""What every table of settings shares."""
+
+
+class Section:
+    __pydantic_config__ = {"extra": "forbid", "strict": True}

@@ -1,0 +1,44 @@
+"""The hub as a service."""
+
+from pathlib import Path
+
+from fanlight.core.checks import Check
+from fanlight.core.clock import Clock
+from fanlight.core.errors import SyncError
+from fanlight.core.settings import Settings
+from fanlight.hub import doors, feed, fleet, ingest
+from fanlight.hub.doors import Door
+from fanlight.store.database import Store
+from fanlight.store.workers import Worker
+from fanlight.sync import link, wire
+from fanlight.sync.service import Service
+
+GRACE_SECONDS = 120  # after its own start, so that doors which have backed off can call before they count as silent
+
+
+class Hub(Service):
+    def __init__(self, folder: Path, settings: Settings, clock: Clock | None = None) -> None:
+        if (folder / link.FILE).exists():
+            raise SyncError(f"The data folder {folder} is a door's; a hub needs one of its own")
+        super().__init__(folder, settings, clock)
+        self._patience, self._started = settings.hub.silent_minutes * 60, self.clock.uptime()
+        self.workers.append(Worker("Alerts", self._watch_doors, min(self._patience / 4, 10)))
+
+    def _watch_doors(self, store: Store) -> None:
+        if self.clock.uptime() - self._started > min(self._patience, GRACE_SECONDS):
+            fleet.raise_alerts(store, self.settings)
+
+    def take(self, store: Store, door: Door, upload: wire.Upload) -> wire.Receipt:
+        receipt = ingest.take(store, door, upload, self.settings)
+        self._heard(store, door, upload.report)
+        return receipt
+
+    def changes(self, store: Store, door: Door, ask: wire.Ask) -> wire.Changes:
+        self._heard(store, door, ask.report)
+        return feed.page(store, door, ask)
+
+    def _heard(self, store: Store, door: Door, report: wire.Report | None) -> None:
+        doors.heard_from(store, door, report, min(doors.CONTACT_SECONDS, self._patience / 4))
+
+    def health(self, store: Store) -> list[Check]:
+        return [*fleet.checks(store, self.settings), *super().health(store)]

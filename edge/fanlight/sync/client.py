@@ -1,0 +1,136 @@
+"""A door's side of the conversation with its hub."""
+
+import ssl
+import time
+from collections.abc import Sequence
+from typing import Self, TypeVar
+
+import httpx
+from pydantic import ValidationError
+
+from fanlight.core.checks import Check
+from fanlight.core.clock import HOUR
+from fanlight.core.errors import SyncError, UnreachableError
+from fanlight.gallery.matchers import Matcher
+from fanlight.store import counts, facts, outbox
+from fanlight.store.database import Store
+from fanlight.sync import arrivals, uploads, wire
+from fanlight.sync.link import Link
+
+Reply = TypeVar("Reply", wire.Receipt, wire.Changes)
+TIMEOUT = 30
+REFUSALS = {
+    401: "The hub does not accept this door's token: it is wrong or revoked. Join with a new invitation",
+    404: "The server does not speak this version of the sync protocol: check the address, and upgrade the hub first",
+}
+
+
+def _trust(link: Link) -> ssl.SSLContext:
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    if link.certificate:  # exactly this one, under whatever name the hub is reached
+        context.check_hostname = False
+        context.load_verify_locations(cadata=link.certificate)
+    elif link.url.startswith("https"):
+        context.load_default_certs()
+    return context
+
+
+class Client:
+    def __init__(self, link: Link, timeout: float = TIMEOUT) -> None:
+        self.link, self._timeout = link, timeout
+        self._http = httpx.Client(
+            base_url=link.url.rstrip("/") + wire.PATH,
+            headers={"Authorization": f"Bearer {link.token}", "Content-Type": "application/json"},
+            verify=_trust(link),
+            timeout=timeout,
+            trust_env=False,
+        )
+
+    def send_hits(self, store: Store) -> int:
+        """Until nothing waits. A letter leaves the outbox only on the hub's receipt. Returns how many went."""
+        sent = 0
+        while True:
+            upload, places = uploads.of_letters(store)
+            with store.reading() as db:
+                unsent = counts.unsent(db, store.clock.now(), wire.MOST_ROWS)
+            if not places and not any(unsent.values()):
+                return sent
+            receipt = self._call("hits", upload.model_copy(update=unsent), wire.Receipt)
+            if receipt.restored:
+                self._recover(store, had_forgotten=upload.acked > 0)
+                continue
+            with store.writing() as db:
+                for index, place in enumerate(places):
+                    if index in receipt.refused:
+                        outbox.refuse(db, place, receipt.refused[index])
+                outbox.remove(db, (place for index, place in enumerate(places) if index not in receipt.refused))
+                counts.mark_sent(db, **unsent)
+                facts.put(db, "acked", upload.through or upload.acked)
+            sent += len(places) - len(receipt.refused)
+
+    def take_gallery(self, store: Store, matcher: Matcher, health: Sequence[Check] = (), slack: float = HOUR) -> None:
+        """It also tells the hub how the door is."""
+        while True:
+            place, report = arrivals.cursor(store), uploads.report(store, health)
+            with store.reading() as db:
+                acked = facts.get(db, "acked", 0)
+            ask = wire.Ask(stamp=uploads.stamp(), cursor=place, model=matcher.version, acked=acked, report=report)
+            changes = self._call("changes", ask, wire.Changes)
+            if changes.clock_trusted:
+                store.clock.hear(changes.made)
+            if changes.restored:
+                self._recover(store, had_forgotten=place is not None or acked > 0)
+                continue
+            arrivals.take(store, changes, matcher, store.clock.now(), slack)
+            if not changes.more and changes.cursor == place:  # one call past the end, so that the hub hears of it
+                return
+
+    def greet(self) -> None:
+        """Fails as a sync would, but moves nothing."""
+        self._call("hits", wire.Upload(stamp=uploads.stamp()), wire.Receipt)
+
+    def _recover(self, store: Store, had_forgotten: bool) -> None:
+        if not had_forgotten:
+            raise SyncError("The hub's answer makes no sense: it claims to have lost what it never had")
+        for upload in uploads.of_erasures(store):
+            self._call("hits", upload, wire.Receipt)
+        uploads.start_over(store)
+
+    def _call(self, path: str, message: wire.Upload | wire.Ask, kind: type[Reply]) -> Reply:
+        try:
+            reply = kind.model_validate_json(self._post(path, message.model_dump_json()))
+        except httpx.TimeoutException as error:
+            raise UnreachableError("The hub did not answer in time") from error
+        except httpx.HTTPError as error:
+            if "CERTIFICATE_VERIFY_FAILED" in str(error):
+                raise SyncError(
+                    "The hub's certificate is not one that this door trusts, so nothing was sent"
+                ) from error
+            raise UnreachableError(f"Cannot reach the hub: {error}") from error
+        except ValidationError as error:
+            raise SyncError(f"The hub's answer makes no sense ({wire.fault(error)})") from error
+        if reply.stamp != message.stamp:
+            raise SyncError("The hub's answer makes no sense (it is to another question)")
+        return reply
+
+    def _post(self, path: str, content: str) -> bytearray:
+        deadline, body = time.monotonic() + 4 * self._timeout, bytearray()
+        with self._http.stream("POST", path, content=content) as response:
+            if response.status_code != 200:
+                raise SyncError(
+                    REFUSALS.get(response.status_code, f"The hub answered with status {response.status_code}")
+                )
+            for part in response.iter_bytes():
+                body += part
+                if len(body) > wire.MOST_REPLY_BYTES or time.monotonic() > deadline:
+                    raise SyncError("The hub's answer does not end")
+        return body
+
+    def close(self) -> None:
+        self._http.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

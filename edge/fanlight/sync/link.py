@@ -1,0 +1,63 @@
+"""What a door knows of its hub. It lies beside the database, so that it outlives a damaged one."""
+
+import base64
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from fanlight.core.addresses import is_safe_url
+from fanlight.core.errors import SyncError, reason
+from fanlight.core.files import replace_file
+
+FILE = "hub.json"
+PREFIX = "fanlight1-"
+
+
+@dataclass(frozen=True)
+class Link:
+    hub: str  # its random id
+    url: str
+    door: str
+    token: str = field(repr=False)
+    bundle_key: str = field(repr=False)
+    certificate: str | None = field(repr=False)  # pinned, if it is self-signed
+
+    def as_invitation(self) -> str:
+        return PREFIX + base64.urlsafe_b64encode(json.dumps(asdict(self)).encode()).decode()
+
+
+def _parse(content: bytes) -> Link:
+    from pydantic import TypeAdapter
+
+    link = TypeAdapter(Link).validate_json(content)
+    if not is_safe_url(link.url) or not link.token.isascii() or len(bytes.fromhex(link.bundle_key)) != 32:
+        raise ValueError
+    return link
+
+
+def from_invitation(text: str) -> Link:
+    try:  # a mail program may have broken the line
+        return _parse(base64.urlsafe_b64decode("".join(text.split()).removeprefix(PREFIX)))
+    except ValueError as error:
+        raise SyncError("That is not a whole invitation; copy all that `fanlight hub doors add` printed") from error
+
+
+def read(folder: Path) -> Link | None:
+    try:
+        return _parse((folder / FILE).read_bytes())
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise SyncError(f"Cannot read {folder / FILE}: {reason(error)}") from error
+    except ValueError as error:
+        raise SyncError(f"{folder / FILE} is damaged; delete it, and join the hub again") from error
+
+
+def require(folder: Path) -> Link:
+    if not (link := read(folder)):
+        raise SyncError("This door has no hub; see `fanlight hub join --help`")
+    return link
+
+
+def write(folder: Path, link: Link) -> None:
+    replace_file(folder / FILE, json.dumps(asdict(link)).encode())

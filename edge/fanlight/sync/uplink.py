@@ -1,0 +1,79 @@
+"""Keeps a running door in step with its hub, from whenever it joins one."""
+
+import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from fanlight.core.checks import Check
+from fanlight.core.clock import DAY, HOUR, in_words
+from fanlight.core.errors import FanlightError, UnreachableError
+from fanlight.core.files import locked
+from fanlight.core.sections.sync import SyncSettings
+from fanlight.gallery.matchers import Matcher
+from fanlight.store import outbox
+from fanlight.store.database import Store
+from fanlight.store.workers import Worker
+from fanlight.sync import joining, link
+
+if TYPE_CHECKING:
+    from fanlight.sync.client import Client
+
+
+class Uplink:
+    def __init__(self, settings: SyncSettings, matcher: Matcher, health: Callable[[Store], list[Check]]) -> None:
+        self._settings, self._matcher, self._health = settings, matcher, health
+        self._client: Client | None = None
+        self.synced_at = -math.inf  # by uptime
+        self.worker = Worker("Hub", self.round, min(0.5, settings.every_seconds))
+
+    def round(self, store: Store) -> None:
+        """Hits go at once; the gallery is asked for when it is due."""
+        if not (store.folder / link.FILE).exists():
+            return
+        with store.reading() as db:
+            waiting = outbox.waiting(db, outbox.HUB, 1)
+        is_due = store.clock.uptime() - self.synced_at >= self._settings.every_seconds
+        if not waiting and not is_due and not self.worker.trouble:
+            return
+        with locked(store.folder / joining.LOCK):
+            client = self._connect(store)
+            failure = None
+            if is_due or self.worker.trouble:  # the gallery first: erasures must not wait behind a backlog
+                try:
+                    slack = min(HOUR, self._settings.stale_days * DAY / 10)
+                    client.take_gallery(store, self._matcher, self._health(store), slack)
+                    self.synced_at = store.clock.uptime()
+                except UnreachableError:
+                    raise
+                except FanlightError as error:  # it holds up no hit
+                    failure = error
+            client.send_hits(store)
+            if failure:
+                raise failure
+
+    def _connect(self, store: Store) -> "Client":
+        from fanlight.sync.client import Client  # a door with no hub saves the time and the memory
+
+        joined = link.require(store.folder)
+        if self._client is None or self._client.link != joined:
+            if self._client:
+                self._client.close()
+            self._client = Client(joined)
+        return self._client
+
+    def checks(self, store: Store) -> list[Check]:
+        if not (store.folder / link.FILE).exists():
+            return [Check("Last sync", True, "This door has no hub, and keeps everything itself.")]
+        since = store.clock.uptime() - self.synced_at
+        last = "Not since this start." if math.isinf(since) else f"{in_words(since)} ago."
+        trouble = f" {self.worker.trouble}." if self.worker.trouble else ""
+        return [Check("Last sync", not trouble, last + trouble), backlog_check(store, "Hits waiting", outbox.HUB)]
+
+
+def backlog_check(store: Store, name: str, destination: str, trouble: str | None = None) -> Check:
+    with store.reading() as db:
+        waiting, refused = outbox.backlog(db, destination)
+        (why,) = db.execute("select max(refused) from outbox where destination = ?", [destination]).fetchone()
+    text = f"{waiting:,} waiting to be sent." if waiting else "Nothing is waiting."
+    text += f" {refused:,} refused ({why})." if refused else ""
+    return Check(name, not refused and not trouble, f"{text} {trouble}." if trouble else text)

@@ -1,0 +1,172 @@
+"""A real Mosquitto, and a real web server."""
+
+import base64
+import hmac
+import json
+import queue
+import shutil
+import socket
+import subprocess
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from paho.mqtt.client import CallbackAPIVersion, Client
+
+from crowds import record
+from fanlight.core.errors import SyncError
+from fanlight.core.sections.sync import MqttSettings, WebhookSettings
+from fanlight.core.settings import Settings
+from fanlight.gallery import corrections, erasure, people
+from fanlight.hub import doors, fleet, ingest
+from fanlight.store import outbox
+from fanlight.store.database import Store
+from fanlight.sync import uploads
+from fanlight.sync.listeners import Listener
+from services import free_port
+from support import eventually
+
+SECRET = "sixteen letters or more"
+
+
+@contextmanager
+def mosquitto(port):
+    def is_up():
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    command = [shutil.which("mosquitto") or "/usr/sbin/mosquitto", "-p", str(port)]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as broker:
+        try:
+            eventually(is_up)
+            yield
+        finally:
+            broker.kill()
+
+
+@contextmanager
+def subscribed(port):
+    """Yields the client, and a function that gives the next message whose topic ends so."""
+    client, messages, ready = Client(CallbackAPIVersion.VERSION2), queue.Queue(), threading.Event()
+    client.on_message, client.on_subscribe = lambda _, __, message: messages.put(message), lambda *_: ready.set()
+    client.connect("127.0.0.1", port)
+    client.subscribe("#", 1)
+    client.loop_start()
+    assert ready.wait(30)
+    yield (
+        client,
+        lambda end: next(each for each in iter(lambda: messages.get(timeout=30), None) if each.topic.endswith(end)),
+    )
+    client.disconnect()
+    client.loop_stop()
+
+
+def test_a_door_announces_itself_and_publishes_hits_but_retains_none(cli, clip):
+    (cli.data / "settings.toml").write_text(
+        f'[mqtt]\nhost = "127.0.0.1"\nport = {(port := free_port())}\nname = "Gate #1/+"'
+    )
+    with mosquitto(port):
+        with subscribed(port) as (_, next_message):
+            cli("run", "--source", clip, "--no-web")
+            config, event = next_message("/config"), next_message("/event")
+        discovery, hit = json.loads(config.payload), json.loads(event.payload)
+        assert config.topic.startswith("homeassistant/device/fanlight_Gate_1_")
+        assert (discovery["components"]["event"]["state_topic"], discovery["device"]["name"]) == (
+            event.topic,
+            "Gate #1/+",
+        )
+        assert (hit["event_type"], hit["person"], hit["id"]) == ("hit", "amber", cli.lines("hits", "list")[0]["id"])
+        with subscribed(port) as (client, next_message):
+            client.publish("last", "")
+            kept = []
+            while (message := next_message("")).topic != "last":
+                kept.append(message)
+    assert {message.topic for message in kept} == {config.topic, discovery["availability_topic"]}
+    assert b"offline" in [message.payload for message in kept]
+
+
+def test_hits_wait_for_the_broker_less_those_erased_and_home_assistant_is_told_again(data):
+    settings = Settings(mqtt=MqttSettings("127.0.0.1", port := free_port()))
+    listener = Listener("mqtt", settings, "north")
+    with Store(data) as store:
+        for person in ("blue", "plum"):
+            record(store, person, settings=settings)
+        with pytest.raises(SyncError, match="Cannot reach the broker"):
+            listener.round(store)
+        erasure.erase(store, ["blue"])
+        with mosquitto(port), subscribed(port) as (client, next_message):
+            listener.round(store)
+            assert json.loads(next_message("/event").payload)["person"] == "plum"
+            client.publish("homeassistant/status", "online")
+            assert next_message("/config").topic == "homeassistant/device/fanlight_north/config"
+            listener.close()
+        assert store.db["outbox"].count == 0
+
+
+@contextmanager
+def receiver(status_for):
+    """Yields the settings that point at it, and the events that it has taken."""
+    taken = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = self.rfile.read(int(self.headers["Content-Length"]))
+            signed = f"{self.headers['webhook-id']}.{self.headers['webhook-timestamp']}.".encode() + body
+            signature = "v1," + base64.b64encode(hmac.digest(SECRET.encode(), signed, "sha256")).decode()
+            status = status_for(event := json.loads(body)) if self.headers["webhook-signature"] == signature else 401
+            taken.extend([event] if status == 204 else [])
+            self.send_response(status)
+            self.end_headers()
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        try:
+            yield Settings(webhook=WebhookSettings(f"http://127.0.0.1:{server.server_port}/", SECRET)), taken
+        finally:
+            server.shutdown()
+
+
+def test_a_webhook_gets_signed_events_and_one_that_it_chokes_on_holds_up_no_other(data):
+    with (
+        receiver(lambda event: {"amber": 500, "coral": 422}.get(event.get("person"), 204)) as (settings, taken),
+        Store(data) as store,
+    ):
+        people.rename(store, "blue", "name", 'Zoë"')
+        for person in ("amber", "coral", "blue"):
+            record(store, person, settings=settings)
+        listener = Listener("webhook", settings, "north")
+        for _ in range(2):
+            with pytest.raises(SyncError, match="status 500"):
+                listener.round(store)
+        assert ([event["name"] for event in taken], outbox.backlog(store.db, "webhook")) == (['Zoë"'], (1, 1))
+        erasure.erase(store, ["amber"])
+        corrections.reject(store, taken[0]["id"], settings.listeners)
+        listener.round(store)
+        assert (taken[1]["event_type"], taken[1]["id"]) == ("withdrawn", taken[0]["id"])
+
+
+def test_a_hub_passes_on_its_doors_hits_once_and_its_alerts(hub, door):
+    record(door.store, "blue")
+    with receiver(lambda _: 204) as (settings, taken):
+        for _ in range(2):
+            ingest.take(hub, doors.require(hub.db, "north"), uploads.of_letters(door.store)[0], settings)
+        hub.db.execute("update doors set last_contact = last_contact - 601")
+        fleet.raise_alerts(hub, settings)
+        Listener("webhook", settings, "hub").round(hub)
+    assert [(event["event_type"], event["door"]) for event in taken] == [("hit", "north"), ("door_silent", "north")]
+
+
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        (f'url = "http://hooks.example.org"\nsecret = "{SECRET}"', "https://"),
+        ('url = "https://hooks.example.org"', "secret"),
+    ],
+)
+def test_a_webhook_without_tls_or_a_secret_is_refused(cli, clip, table, cause):
+    (cli.data / "settings.toml").write_text(f"[webhook]\n{table}")
+    assert cause in cli.failure("run", "--source", clip, "--no-web")
