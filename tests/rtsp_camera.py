@@ -1,4 +1,4 @@
-"""A network camera on loopback: an RTSP server that plays pictures as H.264, over TCP, to one client."""
+"""A network camera on loopback: an RTSP server that plays pictures as H.264, over TCP, to one client at a time."""
 
 import socket
 import struct
@@ -41,20 +41,27 @@ def play(connection, pictures):
             time.sleep(1 / RATE)
 
 
-def answer(listener, pictures, status):
-    with suppress(OSError, av.FFmpegError), listener.accept()[0] as connection:
+def answer(connection, pictures, status, silence):
+    with suppress(OSError, av.FFmpegError), connection:
         while request := connection.recv(4096).decode():
             method, sequence = request.split()[0], request.split("CSeq: ")[1].split()[0]
             rest = REPLIES.get(method, "\r\n") if status == "200 OK" else "\r\n"
             connection.sendall(f"RTSP/1.0 {status}\r\nCSeq: {sequence}\r\n{rest}".encode())
             if method == "PLAY":
                 play(connection, pictures)
+                time.sleep(silence)
                 return
 
 
+def serve(listener, films, status, silence):
+    with suppress(OSError):
+        for pictures in films:
+            threading.Thread(target=answer, args=(listener.accept()[0], pictures, status, silence), daemon=True).start()
+
+
 @contextmanager
-def rtsp_camera(pictures, status="200 OK"):
-    """Yields its port."""
+def rtsp_camera(*films, status="200 OK", silence=0):
+    """Yields its port. Each connection gets the next film, then `silence` seconds of nothing, and is closed."""
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        threading.Thread(target=answer, args=(listener, pictures, status), daemon=True).start()
+        threading.Thread(target=serve, args=(listener, films, status, silence), daemon=True).start()
         yield listener.getsockname()[1]

@@ -13,7 +13,7 @@ from fanlight.demo import play
 from fanlight.demo.cast import id_photo
 from fanlight.demo.stage import Walk, stage
 from fanlight.gallery.gallery import Gallery
-from fanlight.store import hits
+from fanlight.store import counts
 from fanlight.store.database import Store
 from support import ENROLLED, passages
 
@@ -38,7 +38,7 @@ def test_a_stranger_leaves_only_a_count(data):
     (passage,) = passages(data, [Walk("teal", 0.3)], 4)
     assert (passage.person, passage.thumbnail) == (None, None)
     with Store(data) as store:
-        assert hits.counts_since(store, 0) == {"named": 0, "strangers": 1}
+        assert [(row["named"], row["strangers"]) for row in counts.passages(store, 0, 2**33)] == [(0, 1)]
         assert (store.db["hits"].count, store.db["thumbnails"].count, store.db["faces"].count) == (0, 0, len(ENROLLED))
 
 
@@ -59,7 +59,7 @@ def test_a_person_is_named_while_still_far_from_the_door(data):
         doorway, walk = Doorway(Gallery(store, Settings()), Settings()), Walk("green", 0.3)
     for frame in range(25):
         assert doorway.look(stage([walk], frame / 10), frame, frame / 10) == []
-    assert [person for _, person in doorway.faces_in(24)] == ["green"]
+    assert [face.person for face in doorway.faces_in(24)] == ["green"]
 
 
 def test_someone_who_stands_for_minutes_is_one_passage(data):

@@ -1,27 +1,43 @@
 import itertools
-import sys
+import signal
 import threading
+import time
 import types
-from contextlib import contextmanager
 
 import cv2
 import numpy as np
 import pytest
 
+from fanlight.capture import newest, reopening, video
 from fanlight.capture.choose import open_source
 from fanlight.capture.newest import Newest
+from fanlight.capture.reopening import Reopening
 from fanlight.capture.source import Frame, Source
 from fanlight.core.errors import SourceError
+from fanlight.core.settings import Settings
 from rtsp_camera import rtsp_camera
+from support import eventually
 
 BLUE = np.full((96, 128, 3), (200, 40, 10), np.uint8)
+RED = BLUE[..., ::-1].copy()
 
 
-def frames_until_failure(name, cause):
-    images = []
-    with open_source(name, 30) as source, pytest.raises(SourceError, match=cause):
-        images.extend(frame.load() for frame in source.frames())
-    return images
+class Hanging(Source):
+    def __init__(self):
+        self.freed = threading.Event()
+
+    def frames(self):
+        yield Frame.of(0, 0, BLUE)
+        self.freed.wait()
+
+
+def until_red(source):
+    seen = []
+    for frame in source.frames():
+        seen.append(frame)
+        if frame.load()[..., 2].mean() > 150:
+            break
+    return seen
 
 
 def test_a_slow_reader_gets_the_newest_frame():
@@ -42,68 +58,93 @@ def test_a_slow_reader_gets_the_newest_frame():
         assert [frame.index for frame in frames] == [49]
 
 
-def test_an_rtsp_camera_gives_frames_and_its_end_is_an_error():
-    with rtsp_camera([BLUE] * 60) as port:
-        images = frames_until_failure(f"rtsp://127.0.0.1:{port}/door", "Cannot go on reading the stream")
-    assert images[-1].mean((0, 1)) == pytest.approx((200, 40, 10), abs=4)
+@pytest.mark.parametrize("silence", [0, 600], ids=["hangs up", "stalls"])
+def test_an_rtsp_camera_is_reconnected_and_its_clock_runs_on(monkeypatch, silence):
+    monkeypatch.setattr(video, "STALL_SECONDS", 2)
+    with (
+        rtsp_camera([BLUE] * 50, [RED] * 600, silence=silence) as port,
+        open_source(f"rtsp://127.0.0.1:{port}/door", Settings()) as source,
+    ):
+        seen = until_red(source)
+        assert source.trouble is None
+    assert seen[0].load().mean((0, 1)) == pytest.approx((200, 40, 10), abs=4)
+    assert all(a.index < b.index and a.time < b.time for a, b in itertools.pairwise(seen))
 
 
-def test_a_refused_rtsp_password_is_not_repeated():
-    with rtsp_camera([], "401 Unauthorized") as port, pytest.raises(SourceError, match="401") as raised:
-        open_source(f"rtsp://porter:hunter@2@127.0.0.1:{port}/door?token=secret", 30)
-    assert f"rtsp://127.0.0.1:{port}/door:" in str(raised.value)
+@pytest.mark.parametrize(
+    "address", ["porter:hunter@2@{}/door?token=secret", "{}/user=porter_password=hunter_secret", "{}?hunter=secret"]
+)
+def test_a_refused_rtsp_password_is_not_repeated(address):
+    with rtsp_camera([], status="401 Unauthorized") as port, pytest.raises(SourceError, match="401") as raised:
+        open_source("rtsp://" + address.format(f"127.0.0.1:{port}"), Settings())
+    assert f"rtsp://127.0.0.1:{port}:" in str(raised.value)
     assert "hunter" not in str(raised.value)
     assert "secret" not in str(raised.value)
 
 
-def test_a_webcam_gives_frames_until_it_is_unplugged(monkeypatch):
-    reads = itertools.chain([(True, BLUE)] * 3, itertools.repeat((False, None)))
+def test_an_unplugged_webcam_is_reported_until_it_is_back(monkeypatch):
+    socket = types.SimpleNamespace(picture=BLUE)
+
+    def read():
+        time.sleep(0.01)
+        return socket.picture is not None, socket.picture
+
     camera = types.SimpleNamespace(
-        isOpened=lambda: True, set=lambda *_: True, read=lambda: next(reads), release=lambda: 0
+        isOpened=lambda: socket.picture is not None, set=lambda *_: True, read=read, release=lambda: 0
     )
     monkeypatch.setattr(cv2, "VideoCapture", lambda *_: camera)
-    assert frames_until_failure("0", "webcam 0 gives no frames")[-1] is BLUE
+    with open_source("0", Settings()) as source:
+        assert next(source.frames()).load() is BLUE
+        socket.picture = None
+        eventually(lambda: "webcam 0 is not connected" in (source.trouble or ""))
+        socket.picture = RED
+        assert until_red(source)[-1].load() is RED
+        assert source.trouble is None
 
 
-class FakePicamera2:
-    """Gives three frames and then stalls, in picamera2's byte order and with its errors."""
+def test_pauses_double_up_to_a_limit_while_a_camera_keeps_failing(monkeypatch):
+    class Flickering(Source):
+        def frames(self):
+            yield Frame.of(0, 0, BLUE)
+            raise SourceError("gone")
 
-    calls = []
-
-    def create_video_configuration(self, main):
-        return main
-
-    def configure(self, main):
-        self.picture = BLUE if main["format"] == "RGB888" else BLUE[..., ::-1]
-
-    def start(self):
-        self.left = 3
-
-    @contextmanager
-    def captured_request(self, wait):
-        if not self.left:
-            raise TimeoutError
-        self.left -= 1
-        yield types.SimpleNamespace(make_array=lambda _: self.picture.copy())
-
-    def cancel_all_and_flush(self):
-        self.calls.append("flush")
-
-    def close(self):
-        self.calls.append("close")
+    pauses = []
+    monkeypatch.setattr(Reopening, "_wait", lambda _, seconds: pauses.append(seconds) or time.sleep(0.001))
+    with Reopening(Flickering):
+        eventually(lambda: len(pauses) > 8)
+    assert pauses[:8] == [0.5, 1, 2, 4, 8, 16, 30, 30]
 
 
-def test_the_pi_camera_gives_bgr_and_is_flushed_after_a_stall(monkeypatch):
-    monkeypatch.setitem(sys.modules, "picamera2", types.SimpleNamespace(Picamera2=FakePicamera2))
-    assert (frames_until_failure("picamera", "stalled")[-1] == BLUE).all()
-    assert FakePicamera2.calls == ["flush", "close"]
+@pytest.mark.parametrize("is_pausing", [False, True])
+def test_a_signal_ends_the_frames_of_a_camera_that_gives_none(monkeypatch, is_pausing):
+    monkeypatch.setattr(reopening, "FIRST_PAUSE_SECONDS", 600)
+    camera = Hanging()
+    if is_pausing:
+        camera.freed.set()
+    with Reopening(lambda: camera) as source:
+        frames = source.frames()
+        next(frames)
+        before = signal.signal(signal.SIGALRM, lambda *_: source.interrupt())
+        signal.setitimer(signal.ITIMER_REAL, 0.2)
+        assert list(frames) == []
+        signal.signal(signal.SIGALRM, before)
+        camera.freed.set()
 
 
-@pytest.mark.parametrize(("error", "cause"), [(IndexError, "ribbon cable"), (RuntimeError, "another program")])
-def test_a_missing_or_busy_pi_camera_is_explained(monkeypatch, error, cause):
-    def refuse():
-        raise error
+def test_a_hung_driver_is_reported_and_then_ends_the_run(monkeypatch):
+    monkeypatch.setattr(newest, "STALL_SECONDS", 0)
+    monkeypatch.setattr(newest, "HUNG_SECONDS", 2)
+    camera = Hanging()
+    with Reopening(lambda: camera) as source:
+        with pytest.raises(SourceError, match="driver has hung"):
+            list(source.frames())
+        assert "stalled" in source.trouble
+        camera.freed.set()
 
-    monkeypatch.setitem(sys.modules, "picamera2", types.SimpleNamespace(Picamera2=refuse))
-    with pytest.raises(SourceError, match=cause):
-        open_source("picamera", 30)
+
+def test_an_interrupted_video_just_ends(clip):
+    with open_source(str(clip), Settings()) as source:
+        frames = source.frames()
+        next(frames)
+        source.interrupt()
+        assert list(frames) == []

@@ -4,6 +4,7 @@ import pytest
 from fanlight.capture.choose import open_source
 from fanlight.capture.fake import FakeCamera
 from fanlight.core.errors import SourceError
+from fanlight.core.settings import Settings
 from support import save, write_video
 
 
@@ -14,7 +15,7 @@ def ramp(count):
 
 
 def read(path):
-    with open_source(str(path), 10) as source:
+    with open_source(str(path), Settings(folder_frame_rate=10)) as source:
         return [(frame.index, frame.time, frame.load()) for frame in source.frames()]
 
 
@@ -41,7 +42,7 @@ def test_a_video_that_was_cut_short_gives_what_it_has_and_then_says_so(tmp_path,
     )
     video.write_bytes(video.read_bytes()[: video.stat().st_size // 2])
     frames = []
-    with open_source(str(video), 30) as source, pytest.raises(SourceError, match="damaged or cut short"):
+    with open_source(str(video), Settings()) as source, pytest.raises(SourceError, match="damaged or cut short"):
         frames.extend(source.frames())
     assert len(frames) > 20
 
@@ -77,3 +78,11 @@ def test_a_folder_is_read_in_the_order_of_its_numbers(tmp_path):
 @pytest.mark.parametrize(("rate", "looks"), [(30, 100), (25, 100), (29.97, 100), (12.5, 100), (5, 50)])
 def test_frames_are_thinned_to_the_wanted_rate(rate, looks):
     assert len(list(FakeCamera(np.zeros, rate, seconds=10, live=False).looks(10))) == pytest.approx(looks, abs=1)
+
+
+def test_tags_that_are_not_utf_8_do_no_harm(tmp_path):
+    video = write_video(tmp_path / "door.avi", [np.zeros((96, 128, 3), np.uint8)] * 3)
+    assert b"Lavf" in video.read_bytes()
+    video.write_bytes(video.read_bytes().replace(b"Lavf", b"Caf\xe9"))
+    with open_source(str(video), Settings()) as source:
+        assert len(list(source.frames())) == 3

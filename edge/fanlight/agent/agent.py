@@ -1,56 +1,129 @@
 """Runs the doorway on a source, and shows other threads what it sees."""
 
+import logging
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
-from fanlight.agent.chores import Chores
-from fanlight.agent.doorway import Doorway
-from fanlight.capture.source import Source
-from fanlight.core.settings import Settings
-from fanlight.core.values import Box, Passage
-from fanlight.gallery.gallery import Gallery
-from fanlight.store import hits
+from fanlight.agent.advice import REMEMBERED, Sample
+from fanlight.agent.doorway import LINGER_SECONDS, Doorway
+from fanlight.agent.expressions import site_reader
+from fanlight.agent.pace import Pace
+from fanlight.agent.pulse import Pulse
+from fanlight.agent.recorder import Recorder
+from fanlight.agent.window import Window
+from fanlight.capture.source import Frame, Source
+from fanlight.core.checks import Check
+from fanlight.core.clock import Clock
+from fanlight.core.errors import DamagedError
+from fanlight.core.machine import HOT, Machine
+from fanlight.core.settings import Polygon, Settings
+from fanlight.core.values import Passage
+from fanlight.store import audit, damage, facts
 from fanlight.store.database import Store
+from fanlight.store.workers import Worker
+from fanlight.sync.service import Service
+from fanlight.sync.uplink import Uplink
+
+log = logging.getLogger("fanlight")
 
 
-@dataclass(frozen=True)
-class View:
-    """The latest frame that was looked at."""
+class Agent(Service):
+    def __init__(
+        self, folder: Path, settings: Settings, clock: Clock | None = None, machine: Machine | None = None
+    ) -> None:
+        super().__init__(folder, settings, clock)
+        self.window, self.pulse, self.recent = Window(), Pulse(), deque[Sample](maxlen=REMEMBERED)
+        self.recorder, self._pace = Recorder(settings, self.stop), Pace(settings)
+        self.uplink = Uplink(settings.sync, self.gallery.matcher, self.health)
+        reader = site_reader(folder, settings.expressions.method) if settings.expressions.enabled else None
+        self._doorway, self._looking = Doorway(self.gallery, settings, reader), threading.Lock()
+        self._last_frame = 0.0, time.monotonic()  # by the source's clock, and by ours
+        self._machine, self._sensed = machine or Machine(), list[Check]()
+        self.workers += [self.recorder.worker, Worker("Sensors", self._sense, 10)]
+        self.workers.append(Worker("Open passages", self._close_if_stalled, 1))
+        self.couriers.append(self.uplink.worker)
+        with self.open() as store, store.reading() as db:
+            self.drawn_zone: Polygon | None = facts.get(db, "zone")
 
-    image: np.ndarray
-    faces: list[tuple[Box, str | None]]  # with the person's id, once they are known
-    at: float  # by time.monotonic
+    @property
+    def zone(self) -> Polygon | None:
+        return self.drawn_zone or self.settings.zone
 
-
-class Agent:
-    def __init__(self, folder: Path, settings: Settings) -> None:
-        self.folder, self.settings = folder, settings
-        with Store(folder) as store:
-            hits.expire(store, time.time(), settings.keep_hits_days)
-            self.gallery = Gallery(store, settings)
-        self.view: View | None = None
-        self.stop = threading.Event()
+    def draw_zone(self, store: Store, zone: Polygon | None) -> None:
+        """It takes the place of the settings file's, which a rollout may own."""
+        with store.writing() as db:
+            facts.put(db, "zone", zone)
+            audit.note(db, "zone changed")
+        self.drawn_zone = zone
 
     def run(self, source: Source, report: Callable[[Passage], None]) -> None:
         """Until the source ends or `stop` is set. Each passage is reported, from another thread, once it is stored."""
-        doorway, now = Doorway(self.gallery, self.settings), 0.0
+        self.pulse.source, self.recorder.report = source, report
+        try:
+            with self.working():
+                try:
+                    for frame in source.looks(self.settings.looks_per_second):
+                        if self.stop.is_set():
+                            break
+                        with self._looking:
+                            self._look(source, frame)
+                finally:
+                    with self._looking:
+                        self._record(self._doorway.finish())
+                    with self.open() as store:
+                        self.recorder.finish(store)
+        except DamagedError:
+            (self.folder / damage.MARK).touch()
+            raise
 
-        def record(passages: list[Passage]) -> None:
-            for passage in passages:
-                chores.record(replace(passage, time=time.time() - (now - passage.time)))
+    def _look(self, source: Source, frame: Frame) -> None:
+        doorway, started = self._doorway, time.monotonic()
+        self._last_frame = frame.time, started
+        if source.live and self._pace.is_too_soon(frame.time):
+            return
+        if self._pace.is_worth_a_look(frame, is_busy=doorway.is_busy or self.window.is_watched):
+            doorway.watcher.aim(self.zone)
+            self._record(doorway.look(image := frame.load(), frame.index, frame.time))
+            self.window.show(image, doorway, frame.index)
+            for brightness in doorway.face_levels(frame.index):
+                source.meter(brightness)
+        self.pulse.beat(started)
 
-        with Chores(self.folder, self.gallery, report, self.stop) as chores:
-            try:
-                for frame in source.looks(self.settings.looks_per_second):
-                    if self.stop.is_set():
-                        break
-                    image, now = frame.load(), frame.time
-                    record(doorway.look(image, frame.index, now))
-                    self.view = View(image, doorway.faces_in(frame.index), time.monotonic())
-            finally:
-                record(doorway.finish())
+    def _close_if_stalled(self, _: Store) -> None:
+        """Only a later frame ends a passage, and a camera that has failed gives none."""
+        with self._looking:
+            if self.pulse.source and self.pulse.source.live and time.monotonic() - self._last_frame[1] > LINGER_SECONDS:
+                self._record(self._doorway.finish())
+
+    def _record(self, passages: list[Passage]) -> None:
+        now = self._last_frame[0] + time.monotonic() - self._last_frame[1]
+        for passage in passages:
+            self.recent.append(Sample.of(passage, self.window.image))
+            self.recorder.add(replace(passage, time=self.clock.now() - (now - passage.time)))
+
+    def _sense(self, _: Store) -> None:
+        self._pace.is_hot = (self._machine.temperature() or 0) >= HOT
+        self._sensed = self._machine.checks()
+
+    def stuck(self) -> str | None:
+        unstored = self.recorder.worker.trouble and "Passages cannot be stored; the log says why"
+        return self.pulse.stuck() or unstored or super().stuck()
+
+    def health(self, store: Store) -> list[Check]:
+        return [*self.pulse.checks(self._pace.rate), *self._sensed, *super().health(store), *self.uplink.checks(store)]
+
+
+def start(folder: Path, settings: Settings) -> Agent:
+    """An agent, on a new database if the one in the folder is damaged."""
+    if not (folder / damage.MARK).exists():
+        try:
+            return Agent(folder, settings)
+        except DamagedError as error:
+            log.warning("%s", error)
+    with damage.in_use(folder, alone=True):
+        log.warning("The database is damaged. It is set aside in %s, and a new one is begun.", damage.set_aside(folder))
+    return Agent(folder, settings)

@@ -1,6 +1,5 @@
 """Collects a face data set from a video, as the retrieval thesis did. Only this saves strangers' faces."""
 
-import io
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Any
 from fanlight.agent.watcher import Watcher
 from fanlight.capture.source import Source
 from fanlight.core.errors import FanlightError
-from fanlight.core.files import new_file, write_csv, writing_to
+from fanlight.core.files import csv_parts, new_file, writing_to
 from fanlight.core.images import to_jpeg
 from fanlight.core.settings import Settings
 from fanlight.gallery.collection import MANIFEST, face_file
@@ -36,8 +35,8 @@ def collect(source: Source, settings: Settings, folder: Path) -> Iterator[dict[s
             rows.append(row)
             yield row
     finally:  # also after Ctrl-C or a damaged video, so that what was saved can be used
-        with new_file(folder / MANIFEST) as file, io.TextIOWrapper(file, "utf-8", newline="") as text:
-            write_csv(text, COLUMNS, (row.values() for row in rows))
+        with new_file(folder / MANIFEST) as file:
+            file.writelines(csv_parts(COLUMNS, (row.values() for row in rows)))
 
 
 def _faces(source: Source, settings: Settings) -> Iterator[tuple[dict[str, Any], bytes]]:

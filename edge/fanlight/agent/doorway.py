@@ -1,38 +1,58 @@
 """The pipeline: frames in, one passage for each walk through the door out."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
 from fanlight.agent.doubles import has_slipped, is_reflection, is_same_walk, likeness
+from fanlight.agent.expressions import Expressions, Shown
 from fanlight.agent.visits import Shot, Visit
 from fanlight.agent.watcher import Watcher
 from fanlight.core.settings import Settings
-from fanlight.core.values import Box, Passage
+from fanlight.core.values import InView, Passage
+from fanlight.expression.reader import Reader
 from fanlight.gallery.gallery import Gallery
+from fanlight.harvest.quality import brightness
 from fanlight.harvest.tracks import KEEP_SECONDS, Sighting, Track
 
 LINGER_SECONDS = KEEP_SECONDS + 1.5  # a visit stays open this long after its last face, in case the person returns
 
 
 class Doorway:
-    def __init__(self, gallery: Gallery, settings: Settings) -> None:
-        self._gallery, self._watcher = gallery, Watcher(settings)
+    def __init__(self, gallery: Gallery, settings: Settings, reader: Reader | None = None) -> None:
+        self._gallery, self.watcher = gallery, Watcher(settings)
+        self._expressions = Expressions(reader, settings.expressions)
         self._visit_of: dict[Track, Visit] = {}
         self.visits: list[Visit] = []
 
     def look(self, image: np.ndarray, frame: int, time: float) -> list[Passage]:
         """Take in one frame. Returns the passages that have now ended."""
-        for track, sighting in self._watcher.look(image, frame, time):
+        for track, sighting in self.watcher.look(image, frame, time):
             self._follow(track, sighting)
-        self._visit_of = {track: self._visit_of[track] for track in self._watcher.tracks}
+        self._visit_of = {track: visit for track, visit in self._visit_of.items() if track in self.watcher.tracks}
         return self._close_before(time - LINGER_SECONDS)
 
-    def faces_in(self, frame: int) -> list[tuple[Box, str | None]]:
-        in_view = [visit for visit in self.visits if visit.last.frame == frame]
-        return [(visit.last.box, visit.person if self._counts(visit) else None) for visit in in_view]
+    def faces_in(self, frame: int) -> list[InView]:
+        return [self._in_view(visit) for visit in self.visits if visit.last.frame == frame]
+
+    def _in_view(self, visit: Visit) -> InView:
+        is_clear = visit.is_plain and visit.tallest >= self.watcher.smallest_face
+        person, shown = (visit.person, self._expressions.now(visit)) if is_clear else (None, Shown())
+        return InView(visit.last.box, person, shown.expression if shown.flagged else None, shown.covered)
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self.visits) or self.watcher.sees_change
+
+    def face_levels(self, frame: int) -> list[float]:
+        return [
+            brightness(visit.last.crop) for visit in self.visits if visit.last.frame == frame and self._counts(visit)
+        ]
 
     def finish(self) -> list[Passage]:
         """End every open passage."""
+        self._visit_of = {}
         return self._close_before(np.inf)
 
     def _follow(self, track: Track, sighting: Sighting) -> None:
@@ -60,7 +80,7 @@ class Doorway:
         return Shot(sighting, probe.posed(sighting.frontality), probe.certainty)
 
     def _counts(self, visit: Visit) -> bool:
-        return visit.is_a_face and visit.tallest >= self._watcher.smallest_face
+        return visit.is_a_face and visit.tallest >= self.watcher.smallest_face
 
     def _close_before(self, time: float) -> list[Passage]:
         passages = []
@@ -72,7 +92,7 @@ class Doorway:
         return passages
 
     def _close(self, visit: Visit) -> Passage | None:
-        if visit.tallest < self._watcher.smallest_face or visit.sightings == 1:
+        if visit.tallest < self.watcher.smallest_face or visit.sightings == 1:
             return None
         if (face := visit.undescribed) and (not visit.shots or face.quality > 1.1 * visit.quality):
             visit.add(self._shoot(face, visit))
@@ -85,4 +105,6 @@ class Doorway:
         if same := [other for other in others if is_same_walk(visit, other) and not other.is_reflection]:
             max(same, key=lambda other: likeness(visit, other)).absorb(visit)
             return None
-        return visit.passage(self._gallery) if self._counts(visit) else None
+        if not self._counts(visit):
+            return None
+        return replace(visit.passage(self._gallery), **self._expressions.over(visit)._asdict())

@@ -1,13 +1,13 @@
 """Who is who within the scene: a track that slips, a walk that resumes after cover, a face in a glass door."""
 
-import numpy as np
+import statistics
 
 from fanlight.agent.visits import GOOD, Shot, Visit
 
 # The least cosines, for the worst faces and the best: the worse a face, the less it resembles its owner.
 RESUMED = 0.1, 0.4
 REFLECTED = 0.2, 0.45
-FOLLOWED, RELINKED = (0.05, 0.28), (0.18, 0.32)
+FOLLOWED, RELINKED = (0.11, 0.3), (0.18, 0.32)
 UNMISTAKABLE = 0.45, 0.6
 SLIP_LOOKS = 2  # a track that slips to someone else is caught within this many looks
 SHRUNK = 0.75  # someone who faces the camera is coming nearer, so their face seldom shrinks to this
@@ -53,6 +53,6 @@ def is_reflection(image: Visit, original: Visit) -> bool:
     pairs = [(step, original.trail[frame]) for frame, step in image.trail.items() if frame in original.trail]
     if len(pairs) < len(image.trail) / 3:
         return False
-    contrast = np.median([seen.contrast / max(real.contrast, 1) for seen, real in pairs])
+    contrast = statistics.median([seen.contrast / max(real.contrast, 1) for seen, real in pairs])
     no_nearer = image.tallest < NO_NEARER * original.tallest
     return bool(contrast < FAINTER and no_nearer and _alike(image, original, REFLECTED))

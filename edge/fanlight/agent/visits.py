@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from fanlight.core.values import Box, Match, Passage
 from fanlight.gallery.gallery import Gallery
 from fanlight.gallery.matchers import Probe, blend
+from fanlight.harvest.quality import brightness, contrast_and_sharpness
 from fanlight.harvest.tracks import Sighting
 
 LEAST_SIGHTINGS, PLAIN_SCORE, PLAIN_CERTAINTY = 3, 0.996, 0.47
@@ -42,6 +43,8 @@ class Visit:
     def __init__(self, first: Sighting) -> None:
         self.first_frame, self.last = first.frame, first
         self.shots: list[Shot] = []  # the weightiest first
+        self._probe: Probe | None = None  # their blend
+        self.latest: Shot | None = None
         self.trail: dict[int, Step] = {}  # by frame
         self.sightings = 0  # on its longest track
         self.tallest = self._surest = self._most_certain = 0.0
@@ -55,10 +58,13 @@ class Visit:
         return max((shot.sighting.quality for shot in self.shots), default=0)
 
     @property
-    def is_a_face(self) -> bool:
+    def is_plain(self) -> bool:
         """A car or a coat can pass for a face in a few frames, but is seldom a plain one to both networks."""
-        is_plain = self._surest >= PLAIN_SCORE and self._most_certain >= PLAIN_CERTAINTY
-        return is_plain and self.sightings >= LEAST_SIGHTINGS
+        return self._surest >= PLAIN_SCORE and self._most_certain >= PLAIN_CERTAINTY
+
+    @property
+    def is_a_face(self) -> bool:
+        return self.is_plain and self.sightings >= LEAST_SIGHTINGS
 
     def see(self, sighting: Sighting) -> None:
         self._surest = max(self._surest, sighting.score)
@@ -82,7 +88,9 @@ class Visit:
     def add(self, *shots: Shot) -> None:
         self._described_at = max(self._described_at, *(shot.sighting.time for shot in shots))
         self.described += len(shots)
+        self.latest = max(filter(None, [self.latest, *shots]), key=lambda shot: shot.sighting.time)
         self._most_certain = max(self._most_certain, *(shot.certainty for shot in shots))
+        self._probe = None
         self.shots = sorted([*self.shots, *shots], key=lambda shot: -shot.weight)[:BEST_FACES]
         if any(shot.sighting is self.undescribed for shot in shots):
             self.undescribed = None
@@ -95,7 +103,8 @@ class Visit:
         self.sightings, self.tallest = max(self.sightings, earlier.sightings), max(self.tallest, earlier.tallest)
 
     def probe(self) -> Probe:
-        return blend([shot.probe for shot in self.shots], [shot.weight for shot in self.shots])
+        self._probe = self._probe or blend([shot.probe for shot in self.shots], [shot.weight for shot in self.shots])
+        return self._probe
 
     def decide(self, gallery: Gallery) -> tuple[Match, Shot]:
         """A name needs the faces together to match, and most of their vote. Also returns the best face that agrees."""
@@ -111,7 +120,10 @@ class Visit:
         match, shot = self.decide(gallery)
         best, span = shot.sighting, (self.first_frame, self.last.frame)
         return Passage(
-            match.person, match.score, best.frame, best.box, best.time, *span, best.crop if match.person else None
+            *(match.person, match.score, best.frame, best.box, best.time, *span),
+            thumbnail=best.crop if match.person else None,
+            sharpness=contrast_and_sharpness(best.crop)[1],
+            brightness=brightness(best.crop),
         )
 
 

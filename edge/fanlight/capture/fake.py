@@ -21,6 +21,8 @@ class FakeCamera(Source):
     def frames(self) -> Iterator[Frame]:
         start = time.monotonic()
         for index in itertools.count() if self._seconds is None else range(round(self._seconds * self._rate)):
+            if self.interrupted:
+                return
             moment = index / self._rate
             if self.live:
                 time.sleep(max(start + moment - time.monotonic(), 0))

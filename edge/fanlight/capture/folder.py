@@ -26,6 +26,8 @@ class FrameFolder(Source):
 
     def frames(self) -> Iterator[Frame]:
         for index, file in enumerate(self._files):
+            if self.interrupted:
+                return
             yield Frame(index, index / self._rate, partial(_load, file))
 
 

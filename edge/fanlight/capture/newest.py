@@ -1,10 +1,14 @@
 """Keeps a slow reader level with a live source, by dropping the frames that it has no time for."""
 
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Iterable, Iterator
 
 from fanlight.capture.source import STALL_SECONDS, Frame, Source
 from fanlight.core.errors import SourceError
+
+POLL_SECONDS = 0.1  # an interruption wakes nobody, so waits are this short
+HUNG_SECONDS = 90  # longer than every time-out of a source together
 
 
 class Newest(Source):
@@ -15,39 +19,58 @@ class Newest(Source):
         self._news = threading.Condition()
         self._frame: Frame | None = None
         self._failure: Exception | None = None
-        self._ended = self._closing = False
-        self._reader = threading.Thread(target=self._read, name="capture", daemon=True)
+        self._ended = False
+        self._heard_at = time.monotonic()
+        self._reader = threading.Thread(target=self._run, name="capture", daemon=True)
         self._reader.start()
 
-    def _read(self) -> None:
+    def _run(self) -> None:
         try:
-            # The source is closed on this thread, because closing a decoder in the middle of a read can crash.
-            with self._source:
-                for frame in self._source.frames():
-                    if self._closing:
-                        break
-                    with self._news:
-                        self._frame = frame
-                        self._news.notify()
+            self._read()
         except Exception as failure:
             self._failure = failure
         with self._news:
             self._ended = True
             self._news.notify()
 
-    def frames(self) -> Iterator[Frame]:
-        while True:
+    def _read(self) -> None:
+        # The source is closed on this thread, because closing a decoder in the middle of a read can crash.
+        with self._source:
+            self._offer(self._source.frames())
+
+    def _offer(self, frames: Iterable[Frame]) -> None:
+        for frame in frames:
+            if self.interrupted:
+                return
             with self._news:
-                # Longer than the source's own limit, so that its more exact message comes first.
-                if not self._news.wait_for(lambda: self._frame or self._ended, STALL_SECONDS + 5):
-                    raise SourceError("The camera has stalled: it gives no frames")
+                self._frame, self._heard_at, self.trouble = frame, time.monotonic(), None
+                self._news.notify()
+
+    def frames(self) -> Iterator[Frame]:
+        while not self.interrupted:
+            with self._news:
+                if not self._news.wait_for(lambda: self._frame or self._ended, POLL_SECONDS):
+                    self._judge_silence()
+                    continue
                 frame, self._frame = self._frame, None
-            if frame is None:
-                break
-            yield frame
-        if self._failure:
-            raise self._failure
+            if frame:
+                yield frame
+            elif self._failure:
+                raise self._failure
+            else:
+                return
+
+    def _judge_silence(self) -> None:
+        silence = time.monotonic() - self._heard_at
+        if silence > HUNG_SECONDS:
+            # A thread that hangs in a driver keeps the device, and only the end of the process frees it.
+            raise SourceError("The camera's driver has hung, so the camera cannot be reopened: start Fanlight again")
+        if silence > STALL_SECONDS and not self.trouble:
+            self.trouble = "The camera has stalled: it gives no frames"
+
+    def meter(self, brightness: float) -> None:
+        self._source.meter(brightness)
 
     def close(self) -> None:
-        self._closing = True
+        self.interrupt()
         self._reader.join(2)

@@ -2,9 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
+import cv2
 import numpy as np
 
 STALL_SECONDS = 10  # a live source that gives nothing for this long has failed
@@ -12,19 +13,37 @@ STALL_SECONDS = 10  # a live source that gives nothing for this long has failed
 
 @dataclass(frozen=True)
 class Frame:
+    """One moment of a source. `load()` stays valid for as long as the frame is kept.
+
+    `small` is the same view in full-range grey (2-D, uint8), upright, at about a quarter of the width and height:
+    320 x 240 for 1280 x 960, which is finer than the harvester's cells. Only the Pi camera has one, made by its image
+    processor. It is for telling whether anything moves without calling `load()`; skin and faces need colour.
+    """
+
     index: int
     time: float  # on the source's own clock, which never runs backwards
     load: Callable[[], np.ndarray]  # most frames are never looked at, so pixels are converted on demand
+    small: np.ndarray | None = None
 
     @classmethod
     def of(cls, index: int, time: float, image: np.ndarray) -> Self:
         return cls(index, time, lambda: image)
 
+    def turned(self, degrees: int) -> Self:
+        """Clockwise, by a multiple of 90."""
+        if not degrees:
+            return self
+        turn = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}[degrees]
+        small = None if self.small is None else cv2.rotate(self.small, turn)
+        return replace(self, load=lambda: cv2.rotate(self.load(), turn), small=small)
+
 
 class Source(ABC):
-    """Opens when it is made. Any failure, then or later, is a SourceError."""
+    """Opens when it is made. A failure that it cannot mend, then or later, is a SourceError."""
 
     live: bool
+    trouble: str | None = None  # why a live source gives no frames just now, fit to show to anyone
+    interrupted = False
 
     @abstractmethod
     def frames(self) -> Iterator[Frame]: ...
@@ -36,6 +55,13 @@ class Source(ABC):
             if frame.time >= due - interval / 10:
                 due = (due if frame.time < due + interval else frame.time) + interval
                 yield frame
+
+    def meter(self, brightness: float) -> None:  # noqa: B027
+        """Hear the mean grey level of a face, 0 to 255. A camera that can, steers its exposure by it."""
+
+    def interrupt(self) -> None:
+        """Make `frames` end. It takes no lock, so a signal handler may call it."""
+        self.interrupted = True
 
     def close(self) -> None:  # noqa: B027
         """Release the device, if there is one."""

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from time import monotonic
+from typing import Any
 
 import av
 import numpy as np
@@ -14,13 +16,16 @@ from fanlight.core.errors import SourceError, reason
 
 USUAL_RATE = 25
 LONGEST_GAP_SECONDS = 60  # a longer jump in the timestamps is a splice, not time passing
+KEY_FRAME_SECONDS = 30  # a stream shows nothing until its next key frame, which may be this far off
+# PyAV 18, the last for Python 3.11, must be told to put up with tags that are not UTF-8. 19 has no such option.
+ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
 
 
 class _Decoded(Source):
     def __init__(self, name: str, address: str, options: dict[str, str], timeout: float | None = None) -> None:
         self._name, self._faults = name, 0
         try:
-            self._container = av.open(address, options=options, timeout=timeout, metadata_errors="replace")
+            self._container = av.open(address, options=options, timeout=timeout, **ANY_TAGS)
         except av.FFmpegError as error:
             raise SourceError(f"Cannot open {name}: {_cause(error)}") from None  # the error holds the password
         videos = self._container.streams.video
@@ -45,14 +50,19 @@ class _Decoded(Source):
 
     def _pictures(self) -> Iterator[av.VideoFrame]:
         """Every picture that can be decoded. Those that cannot are counted and passed over."""
+        shown_at = monotonic()
         try:
             for packet in self._container.demux():
+                if self.live and monotonic() - shown_at > KEY_FRAME_SECONDS:
+                    raise SourceError(f"Cannot go on reading {self._name}: it sends data, but no pictures")
                 if (stamp := packet.pts or packet.dts) and packet.time_base:
-                    self._read_until = max(self._read_until, float((stamp + (packet.duration or 0)) * packet.time_base))
+                    self._read_until = max(self._read_until, (stamp + (packet.duration or 0)) * float(packet.time_base))
                 if packet.stream is self._video:
                     self._faults += packet.is_corrupt
                     try:
-                        yield from self._video.decode(packet)
+                        for picture in self._video.decode(packet):
+                            yield picture
+                            shown_at = monotonic()
                     except av.FFmpegError:
                         self._faults += 1
         except av.FFmpegError as error:
@@ -82,6 +92,8 @@ class VideoFile(_Decoded):
     def frames(self) -> Iterator[Frame]:
         count = 0
         for frame in self._frames():
+            if self.interrupted:
+                return
             count += 1
             yield frame
         promised = ((self._container.duration or 0) + min(self._container.start_time or 0, 0)) / av.time_base
@@ -93,8 +105,8 @@ class Stream(_Decoded):
     live = True
 
     def __init__(self, address: str) -> None:
-        # Neither the password nor a token in the query belongs in a message.
-        name = re.sub(r"(?<=://).*@|\?.*", "", address)
+        # Only the host belongs in a message: some cameras take their password in the path or the query.
+        name = re.sub(r"(?<=://)(?:.*@)?([\w.:\[\]-]*).*", r"\1", address, count=1)
         super().__init__(f"the stream {name}", address, {"rtsp_transport": "tcp"}, STALL_SECONDS)
 
     def frames(self) -> Iterator[Frame]:

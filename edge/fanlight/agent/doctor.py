@@ -1,0 +1,132 @@
+"""Checks everything that a door needs, and says how to mend what is wrong."""
+
+import importlib
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from fanlight.core.checks import Check
+from fanlight.core.clock import Clock
+from fanlight.core.errors import DamagedError, FanlightError, StoreError
+from fanlight.core.machine import Machine, clock_check, disk_check
+from fanlight.core.settings import Settings
+
+# The rest is imported by the check that needs it, so that a broken library is reported and not tripped over.
+LIBRARIES = (
+    "numpy",
+    "cv2",
+    "PIL.Image",
+    "pi_heif",
+    "av",
+    "fanlight.core.network",
+    "sqlite_utils",
+    "flask",
+    "cheroot",
+    "cryptography.x509",
+    "httpx",
+)
+REINSTALL = "Install Fanlight again, or run the playbook again"
+
+
+def examine(folder: Path, settings: Settings, trial: Callable[[], Check]) -> Iterator[Check]:
+    yield (imports := _imports())
+    yield clock_check(Clock())
+    yield from Machine().checks()
+    if imports.ok:
+        for name, check in (
+            ("Models", _models),
+            ("Database", lambda: _database(folder)),
+            ("Disk", lambda: disk_check(next(path for path in (folder, *folder.absolute().parents) if path.exists()))),
+            ("Camera", lambda: _camera(folder, settings)),
+            ("Hub", lambda: _hub(folder)),
+            ("Speed", trial),
+        ):
+            try:
+                yield check()
+            except (FanlightError, OSError, ValueError) as error:
+                yield Check(name, False, f"{error}.")
+
+
+def _imports() -> Check:
+    for library in LIBRARIES:
+        try:
+            importlib.import_module(library)
+        except (ImportError, ValueError) as error:
+            return Check("Imports", False, f"{library} does not load: {error}. {REINSTALL}.")
+    return Check("Imports", True, "All libraries load.")
+
+
+def _models() -> Check:
+    from zipfile import BadZipFile
+
+    from fanlight.core import models
+
+    for load, names in (
+        (models.network, ("detector", "refiner", "embedder", "expression")),
+        (models.arrays, ("projection", "prototypes", "trust", "expression-regions")),
+    ):
+        for name in names:
+            try:
+                load(name)
+            except (OSError, ValueError, BadZipFile):
+                return Check("Models", False, f"The model {name} is missing or damaged. {REINSTALL}.")
+    return Check("Models", True, "All load.")
+
+
+def _database(folder: Path) -> Check:
+    from fanlight.store import damage
+    from fanlight.store.database import Store
+
+    with suppress(DamagedError), Store(folder) as store, store.reading() as db:
+        if db.execute("pragma quick_check(1)").fetchone()[0] == "ok":
+            return next(
+                iter(damage.checks(folder)),
+                Check("Database", True, f"Sound, with {db.table('people').count:,} people."),
+            )
+    return Check(
+        "Database",
+        False,
+        "It is damaged. Stop Fanlight and use `fanlight restore`; or, at a door that has a hub, move fanlight.db away.",
+    )
+
+
+def _camera(folder: Path, settings: Settings) -> Check:
+    from fanlight.capture.choose import open_source
+    from fanlight.store import damage
+
+    try:
+        with damage.in_use(folder, alone=True):
+            pass
+    except StoreError:
+        return Check(
+            "Camera", True, "Not tried, since Fanlight is running: its page and /healthz say how the camera is."
+        )
+    with open_source(settings.source, settings) as source:
+        (giving_up := threading.Timer(15, source.interrupt)).start()
+        frames = list(islice(source.frames(), 10))
+        giving_up.cancel()
+        if len(frames) < 2:
+            return Check(
+                "Camera", False, f"{source.trouble or 'It gives no frames'}. Check its cable and the setting `source`."
+            )
+        image = frames[-1].load()
+    if image.std() < 3:
+        return Check("Camera", False, "Its picture is blank. Take off the lens cap, or turn on a light.")
+    return Check("Camera", True, f"{image.shape[1]} x {image.shape[0]} pixels.")
+
+
+def _hub(folder: Path) -> Check:
+    from fanlight.store.database import Store
+    from fanlight.sync import joining, link
+    from fanlight.sync.client import Client
+
+    if not (joined := link.read(folder)):
+        return Check("Hub", True, "This door has none.")
+    with Client(joined, timeout=10) as client, Store(folder) as store:
+        try:
+            client.greet()
+        except FanlightError as error:
+            return Check("Hub", False, f"{error}. It is expected at {joined.url}: check that it runs, and the network.")
+        return Check("Hub", True, f"It answers at {joined.url}. Waiting for it: {joining.standing(store)['waiting']}.")

@@ -1,0 +1,49 @@
+"""Which frames are worth looking at."""
+
+import math
+
+import cv2
+import numpy as np
+
+from fanlight.capture.source import Frame
+from fanlight.core.settings import Settings
+from fanlight.harvest.motion import NOISE_LEVELS
+
+FEWEST_LOOKS = 4  # a second; with fewer, tracks break
+IDLE_SECONDS = 1.0  # a still scene is looked at this often, so that its background follows the light
+LEAST_MOVED = 3  # cells of 4 x 4 small pixels
+
+
+class Pace:
+    def __init__(self, settings: Settings) -> None:
+        self._settings, self.is_hot = settings, False
+        self._paced_at = self._looked_at = -math.inf
+        self._scene: np.ndarray | None = None
+
+    @property
+    def rate(self) -> float:
+        wanted = self._settings.looks_per_second
+        return max(wanted / 2, FEWEST_LOOKS) if self.is_hot else wanted
+
+    def is_too_soon(self, time: float) -> bool:
+        if self.is_hot and time - self._paced_at < 0.8 / self.rate:
+            return True
+        self._paced_at = time
+        return False
+
+    def is_worth_a_look(self, frame: Frame, is_busy: bool) -> bool:
+        """Not if nobody is about and the camera's small picture has not changed: its large one is then never copied."""
+        if frame.small is None:
+            return True
+        cells, scene = cv2.resize(frame.small, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA), self._scene
+        if (
+            not is_busy
+            and scene is not None
+            and scene.shape == cells.shape
+            and frame.time - self._looked_at < IDLE_SECONDS
+        ):
+            bar = scene * np.float32(self._settings.change_threshold / 2) + NOISE_LEVELS
+            if np.count_nonzero(cv2.absdiff(cells, scene) > bar) < LEAST_MOVED:
+                return False
+        self._scene, self._looked_at = cells, frame.time
+        return True

@@ -1,0 +1,58 @@
+"""Whether the pipeline moves, and how fast."""
+
+import time
+from collections import deque
+
+from fanlight.capture.source import Source
+from fanlight.core.checks import Check
+from fanlight.core.clock import in_words
+
+STUCK_SECONDS = 15
+RECENT_SECONDS = 5
+SLOW_SECONDS = 0.5
+
+
+class Pulse:
+    def __init__(self) -> None:
+        self.source: Source | None = None
+        self.frames, self._last = 0, time.monotonic()
+        self._beats = deque[tuple[float, float]](
+            maxlen=120 * RECENT_SECONDS
+        )  # when a frame was done, and how long it took
+
+    def beat(self, started: float) -> None:
+        self.frames, self._last = self.frames + 1, time.monotonic()
+        self._beats.append((self._last, self._last - started))
+
+    def _camera_trouble(self) -> str | None:
+        return self.source.trouble if self.source else None
+
+    def is_alive(self) -> bool:
+        """A camera that is being reopened is no reason for a restart."""
+        return time.monotonic() - self._last < STUCK_SECONDS or self._camera_trouble() is not None
+
+    def stuck(self) -> str | None:
+        if not self.is_alive():
+            return f"No frame has been looked at for {in_words(time.monotonic() - self._last)}"
+        return self._camera_trouble() or (None if self.frames else "Waiting for the first frame")
+
+    def rate_and_delay(self) -> tuple[float, float]:
+        """Frames a second of late, and the longest that one took."""
+        now = time.monotonic()
+        recent = [beat for beat in self._beats.copy() if beat[0] > now - RECENT_SECONDS]
+        if len(recent) < 2:
+            return 0, max((took for _, took in recent), default=0)
+        return (len(recent) - 1) / (max(recent[-1][0], now - 0.25) - recent[0][0]), max(took for _, took in recent)
+
+    def checks(self, wanted: float) -> list[Check]:
+        stuck, (rate, delay) = self.stuck(), self.rate_and_delay()
+        is_slow = rate < 0.4 * wanted
+        return [
+            Check("Camera", not stuck, f"{stuck or 'Working'}."),
+            Check(
+                "Frames",
+                not is_slow,
+                f"{rate:.0f} a second{', which is few enough to miss people' if is_slow else ''}.",
+            ),
+            Check("Delay", delay < SLOW_SECONDS, f"At most {delay * 1000:.0f} ms for a frame."),
+        ]

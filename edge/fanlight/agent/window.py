@@ -1,0 +1,64 @@
+"""What the pipeline shows to viewers. While there are none, it does nothing for them."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+
+from fanlight.agent.doorway import Doorway
+from fanlight.core.values import InView
+from fanlight.harvest.harvester import Workings
+
+APART_SECONDS = 0.15  # between views, unless a name has changed
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    image: np.ndarray
+    faces: list[InView]
+    workings: Workings | None  # while someone is setting up
+    at: float  # by time.monotonic
+
+
+class Window:
+    def __init__(self) -> None:
+        self.image: np.ndarray | None = None  # the latest frame that was looked at
+        self.view: View | None = None
+        self._viewers: list[bool] = []  # whether each wants the workings
+        self._news = threading.Condition()
+
+    @property
+    def is_watched(self) -> bool:
+        return bool(self._viewers)
+
+    @contextmanager
+    def watching(self, with_workings: bool = False) -> Iterator[None]:
+        self._viewers.append(with_workings)
+        try:
+            yield
+        finally:
+            self._viewers.remove(with_workings)
+
+    def show(self, image: np.ndarray, doorway: Doorway, frame: int) -> None:
+        self.image, last, now = image, self.view, time.monotonic()
+        if not self._viewers:
+            self.view = None
+            return
+        faces = doorway.faces_in(frame)
+        if (
+            last
+            and now - last.at < APART_SECONDS
+            and {face.person for face in faces} <= {None, *(face.person for face in last.faces)}
+        ):
+            return
+        view = View(image, faces, doorway.watcher.workings(image) if any(self._viewers) else None, now)
+        with self._news:
+            self.view = view
+            self._news.notify_all()
+
+    def next_view(self, after: View | None, seconds: float) -> View | None:
+        with self._news:
+            return self.view if self._news.wait_for(lambda: self.view not in (None, after), seconds) else None

@@ -1,0 +1,42 @@
+import sys
+import threading
+
+import pytest
+from gpiozero import LED, Device
+from gpiozero.pins.mock import MockFactory
+
+from fanlight.agent import led
+from fanlight.core.errors import SettingsError
+from fanlight.core.sections.device import LedSettings
+from support import eventually
+
+
+@pytest.fixture
+def pin(monkeypatch):
+    monkeypatch.setattr(led, "BLINK_SECONDS", 0.01)
+    with MockFactory() as factory:
+        monkeypatch.setattr(Device, "pin_factory", factory)
+        yield factory.pin(17)
+
+
+def test_the_light_is_steady_then_blinks_then_goes_out(pin):
+    trouble, asked = threading.Event(), []
+    with led.status_light(LedSettings(pin=17), lambda: asked.append(1) or not trouble.is_set()):
+        eventually(lambda: len(asked) > 5)
+        assert [change.state for change in pin.states] == [False, True]
+        trouble.set()
+        eventually(lambda: len(pin.states) > 6)
+    assert not pin.state
+
+
+def test_a_pin_in_use_gets_one_line(pin):
+    with LED(17), pytest.raises(SettingsError, match="GPIO 17 for led.pin"):
+        led.status_light(LedSettings(pin=17), lambda: True).__enter__()
+
+
+def test_with_no_pin_gpiozero_is_not_needed(monkeypatch):
+    monkeypatch.setitem(sys.modules, "gpiozero", None)
+    asked = []
+    with led.status_light(LedSettings(), lambda: asked.append(1)):
+        pass
+    assert not asked
