@@ -15,7 +15,7 @@ def test_the_wheel_alone_runs_the_demo_outside_the_checkout(tmp_path):
             "fanlight_models",
             "fanlight_web",
         }
-        assert {"fanlight_web/templates/door.html", "fanlight_web/static/door.js"} <= set(wheel.namelist())
+        assert {"fanlight_web/templates/overview.html", "fanlight_web/static/live.js"} <= set(wheel.namelist())
     # `-m` looks in the working folder first, so this runs the unpacked wheel, not the checkout.
     demo = [sys.executable, "-m", "fanlight", "demo", "--seconds", "4.5", "--port", "0", "--json"]
     printed = subprocess.run(demo, cwd=tmp_path, check=True, capture_output=True).stdout

@@ -12,7 +12,7 @@ from fanlight.core.settings import Settings
 from fanlight.core.values import Box, Passage
 from fanlight.demo.cast import id_photo
 from fanlight.gallery.gallery import Gallery
-from fanlight.store import hits
+from fanlight.store import ledger
 from fanlight.store.database import Store
 from support import save
 
@@ -24,7 +24,7 @@ def record(data, person, day, hour, minute=0):
     moment = datetime.datetime.combine(day, datetime.time(hour, minute), ZoneInfo("Asia/Kolkata")).timestamp()
     thumbnail = np.random.default_rng(int(moment)).integers(0, 256, (112, 112, 3), dtype=np.uint8)
     with Store(data) as store:
-        hits.record(store, Passage(person, 0.7, 1, Box(0, 0, 9, 9), moment, 0, 2, thumbnail))
+        ledger.record(store, Passage(person, 0.7, 1, Box(0, 0, 9, 9), moment, 0, 2, thumbnail), Settings())
 
 
 @pytest.fixture

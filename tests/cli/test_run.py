@@ -1,14 +1,14 @@
 import json
-import signal
 import socket
-import urllib.request
 
 import pytest
 
 from fanlight.capture.choose import open_source
+from fanlight.core.settings import Settings
 from fanlight.core.values import Box
 from fanlight.demo.stage import stage
 from rtsp_camera import RATE, rtsp_camera
+from services import Process, Visitor
 from support import Cli, eventually, save
 
 
@@ -23,17 +23,24 @@ def test_a_video_gives_the_same_passages_each_time(cli, clip, walks):
 
 
 def test_a_folder_of_frames_from_the_settings(cli, clip, tmp_path):
-    with open_source(str(clip), 30) as video:
+    with open_source(str(clip), Settings()) as video:
         for frame in video.looks(10):
             save(tmp_path / "frames" / f"{frame.index}.jpg", frame.load())
     (cli.data / "settings.toml").write_text(f'source = "{tmp_path / "frames"}"\nfolder_frame_rate = 10')
     assert [passage["person"] for passage in cli.lines("run", "--no-web")] == ["amber", None]
 
 
-def test_a_network_camera(cli, walks):
-    with rtsp_camera(stage(walks[:1], frame / RATE - 2) for frame in range(110)) as port:
-        found = cli.lines("run", "--source", f"rtsp://127.0.0.1:{port}/door", "--no-web", status=1)
-    assert [passage["person"] for passage in found] == ["amber"]
+def test_a_network_camera_that_drops_out_ends_the_open_passage_but_not_the_run(cli, walks):
+    with (
+        rtsp_camera(stage(walks[:1], frame / RATE - 2) for frame in range(110)) as port,
+        Process(cli, "run", "--source", f"rtsp://127.0.0.1:{port}/door", "--port", 0, "--json") as door,
+        Visitor(door.url) as monitor,
+    ):
+        eventually(lambda: "stream" in (monitor.get("/healthz").json()["reason"] or ""))
+        assert monitor.get("/healthz").status_code == 503
+        eventually(lambda: door.output)
+        assert door.end() == 0
+        assert [json.loads(line)["person"] for line in door.output.splitlines()] == ["amber"]
 
 
 def test_a_log_holds_no_names(cli, clip):
@@ -43,17 +50,17 @@ def test_a_log_holds_no_names(cli, clip):
 
 
 def test_the_demo_names_on_its_page_and_sigterm_ends_the_open_passage(new_cli):
-    with new_cli.running("demo", "--port", 0, "--json") as demo:
-        address = next(line for line in demo.stderr if "http" in line).split()[-1]
+    with Process(new_cli, "demo", "--port", 0, "--json") as demo, Visitor(demo.url) as visitor:
+        assert "Passages today" in visitor.get(demo.link).text
 
-        def names():
-            with urllib.request.urlopen(f"{address}view") as reply:
-                return [face["name"] for face in json.load(reply)["faces"] if face["name"]]
+        def a_name():
+            with visitor.stream("GET", "/live") as stream:
+                views = (json.loads(line[5:]) for line in stream.iter_lines() if line.startswith("data:"))
+                return next((face["name"] for view in views for face in view.get("faces", []) if face["name"]), None)
 
-        (name, *_) = eventually(names)
-        demo.send_signal(signal.SIGTERM)
-        assert name in [json.loads(line)["person"] for line in demo.stdout]
-        assert demo.wait() == 0
+        name = eventually(a_name)
+        assert demo.end() == 0
+        assert name in [json.loads(line)["person"] for line in demo.output.splitlines()]
     assert not new_cli.data.exists()
 
 
@@ -84,12 +91,6 @@ def test_an_unusable_data_folder_gets_one_line(clip, tmp_path):
     assert "it is a file" in Cli(tmp_path / "file").failure("run", "--source", clip)
     assert "Cannot write to the data folder" in Cli(tmp_path / "file" / "data").failure("run", "--source", clip)
     assert (tmp_path / "file").read_text() == "mine"
-
-
-def test_a_damaged_database_is_reported_and_left_alone(cli, clip):
-    (cli.data / "fanlight.db").write_bytes(b"scrambled" * 999)
-    assert "not a database" in cli.failure("run", "--source", clip)
-    assert (cli.data / "fanlight.db").read_bytes() == b"scrambled" * 999
 
 
 def test_a_wrong_setting_gets_one_line(cli, clip, tmp_path):

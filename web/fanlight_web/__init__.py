@@ -1,1 +1,1 @@
-"""The status page."""
+"""The pages and the API of a door and of a hub."""

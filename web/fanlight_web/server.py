@@ -1,36 +1,89 @@
-"""Serves the page from the agent's own process."""
+"""Serves the page from the service's own process."""
 
+import logging
 import os
 import socket
+import ssl
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any, NamedTuple
 
+from cheroot.ssl.builtin import BuiltinSSLAdapter
 from cheroot.wsgi import Server
 
-from fanlight.agent.agent import Agent
-from fanlight.core.errors import FanlightError
-from fanlight_web.door import create_app
+from fanlight.core.addresses import as_ip, is_loopback
+from fanlight.core.errors import FanlightError, SettingsError
+from fanlight.sync.service import Service
+from fanlight_web.app import create_app
+from fanlight_web.live import MOST_VIEWERS
 
-HOST = "127.0.0.1"
+THREADS = MOST_VIEWERS + 16
+IDLE_CONNECTIONS = 500  # so that a hub's doors need not shake hands again for each call
+
+
+class Served(NamedTuple):
+    url: str
+    first_link: str | None
+    fingerprint: str | None
+
+
+class _Tls(BuiltinSSLAdapter):
+    def wrap(self, sock: socket.socket) -> tuple[ssl.SSLSocket, dict[str, str]]:
+        """The handshake is left to a worker. In the accepting thread, one silent client would hold up all others."""
+        wrapped = self.context.wrap_socket(sock, server_side=True, do_handshake_on_connect=False)
+        return wrapped, {"wsgi.url_scheme": "https", "HTTPS": "on"}
+
+
+class _Server(Server):
+    def error_log(self, msg: str = "", level: int = logging.INFO, traceback: bool = False) -> None:
+        """Clients that hang up are no news."""
+        logging.getLogger("fanlight").log(level if level > logging.WARNING else logging.DEBUG, msg, exc_info=traceback)
+
+
+def _check_free(host: str, port: int) -> None:
+    """cheroot would bury the cause in a message of its own."""
+    try:
+        family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+        socket.create_server(address[:2], family=family).close()
+    except (socket.gaierror, UnicodeError) as error:
+        raise FanlightError(f"Cannot serve the page on {host}: there is no such address") from error
+    except OSError as error:
+        cause = os.strerror(error.errno or 0).lower()
+        raise FanlightError(f"Cannot serve the page on {host}, port {port}: {cause}; see --host and --port") from error
 
 
 @contextmanager
-def serve(agent: Agent, port: int) -> Iterator[str]:
-    """Yields the page's address."""
-    try:
-        socket.create_server((HOST, port)).close()  # cheroot would bury the cause in a message of its own
-    except OSError as error:
-        cause = os.strerror(error.errno or 0).lower()
-        raise FanlightError(
-            f"Cannot serve the status page on port {port}: {cause}; choose another with --port"
-        ) from error
-    server = Server((HOST, port), create_app(agent), numthreads=4, shutdown_timeout=1)
+def serve(service: Service, port: int) -> Iterator[Served]:
+    settings, mark = service.settings.page, None
+    _check_free(settings.host, port)
+    app: Any = create_app(service)
+    server = _Server((settings.host, port), app, THREADS, "Fanlight", request_queue_size=256, shutdown_timeout=1)
+    server.keep_alive_conn_limit, server.max_request_header_size = IDLE_CONNECTIONS, 64_000
+    if settings.tls or settings.certificate or settings.key or not is_loopback(settings.host):
+        from fanlight.core.certificates import certificate_and_key, fingerprint  # slow to import
+
+        certificate, key = certificate_and_key(service.folder, settings)
+        mark = fingerprint(certificate)
+        try:
+            server.ssl_adapter = _Tls(str(certificate), str(key))
+        except OSError as error:
+            raise SettingsError(f"Cannot use the key {key}: it is unreadable, or not the certificate's") from error
     server.prepare()
     thread = threading.Thread(target=server.serve, name="web")
     thread.start()
     try:
-        yield f"http://{HOST}:{server.bind_addr[1]}/"
+        url = f"{'https' if mark else 'http'}://{_as_called(service)}:{server.bind_addr[1]}/"
+        token = app.extensions["first_link"].token
+        yield Served(url, token and f"{url}first/{token}", mark)
     finally:
+        service.stop.set()  # which ends the live views
         server.stop()
         thread.join()
+
+
+def _as_called(service: Service) -> str:
+    settings = service.settings.page
+    if (address := as_ip(settings.host)) and address.is_unspecified:
+        return settings.names[0] if settings.names else socket.gethostname().lower()
+    return f"[{settings.host}]" if ":" in settings.host else settings.host

@@ -1,5 +1,7 @@
 """The `fanlight` command. Commands import what they need as they run, so that each starts quickly."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -7,7 +9,22 @@ from typing import Any
 
 import click
 
-from fanlight.cli import door, enroll, evaluate, harvest, hits, people, search
+from fanlight.cli import (
+    accounts,
+    backup,
+    doctor,
+    door,
+    enroll,
+    evaluate,
+    expression,
+    gallery,
+    harvest,
+    hits,
+    hub,
+    people,
+    search,
+    train,
+)
 from fanlight.cli.options import data_option
 from fanlight.cli.output import printable
 from fanlight.core.errors import FanlightError
@@ -26,10 +43,18 @@ COMMANDS = [
     door.run,
     enroll.enroll,
     search.search,
+    expression.expression,
     people.people,
     hits.hits,
+    accounts.accounts,
     harvest.harvest,
+    gallery.gallery,
+    train.train,
     evaluate.evaluate,
+    hub.hub,
+    backup.backup,
+    backup.restore,
+    doctor.doctor,
 ]
 
 
@@ -41,5 +66,6 @@ def main(data: object) -> None:
     # The arrays are small: pools of threads would only burn CPU time waiting. These are read on import.
     for pool in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
         os.environ.setdefault(pool, "1")
+    atexit.register(gc.freeze)  # at the end there is no need to look for garbage
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the locale cannot spell must not end a listing
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -3,6 +3,7 @@
 import sys
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 @click.argument("paths", nargs=-1, type=ANY_PATH, metavar="PATH...")
 @click.option("--consent", help="How these people agreed, such as the name and date of a form.")
 @click.option("--roster", "roster_file", type=ANY_PATH, metavar="FILE", help="CSV or xlsx: id, name, consent, expires.")
+@click.option("--group", "groups", multiple=True, help="For a hub: a group that these people join. [default: everyone]")
 @click.option("--retire", is_flag=True, help="A dry run that lists who is enrolled but not in the roster.")
 @click.option("--yes", is_flag=True, help="With --retire: go ahead, and stop matching those people.")
 @json_option
@@ -29,6 +31,7 @@ def enroll(
     paths: tuple[Path, ...],
     consent: str | None,
     roster_file: Path | None,
+    groups: tuple[str, ...],
     retire: bool,
     yes: bool,
     as_json: bool,
@@ -40,13 +43,14 @@ def enroll(
     from fanlight.gallery import folders, people, terms
     from fanlight.gallery.enrolment import Enroller
     from fanlight.gallery.roster import read_roster
+    from fanlight.sync import link
 
     if consent is not None and (fault := people.fault_in(consent := people.tidy(consent))):
         raise click.UsageError(f"The --consent text {fault}.")
     if not roster_file and (retire or not paths or consent is None):
         raise click.UsageError("--retire needs a --roster." if retire else "Give photos and --consent, or a --roster.")
     roster = read_roster(roster_file, consent) if roster_file else None
-    entries = folders.entries(paths)
+    entries, groups = folders.entries(paths), people.group_names(groups)
     with site.open() as store:
         if roster:
             if roster.unused_columns:
@@ -54,14 +58,17 @@ def enroll(
             changes, dry_run = terms.compare(store, roster), retire and not yes
             if not dry_run:
                 terms.apply(store, changes, retire)
+                terms.add_to_groups(store, roster, groups)
             _report_changes(changes, retire, dry_run, as_json)
             if dry_run:
                 return
         identify = roster.identify if roster else lambda entry: people.Person(entry.person(), consent or "")
-        outcomes = Enroller(store, site.settings).enrol(entries, identify)
+        outcomes = Enroller(store, site.settings).enrol(entries, lambda entry: replace(identify(entry), groups=groups))
         refused = _report_photos(with_progress(outcomes, len(entries), "Enrolling"), as_json)
         if roster and (missing := sorted(roster.people.keys() - {held["id"] for held in people.listing(store)})):
             remark(f"In the roster without a usable photo ({len(missing)}): {', '.join(missing)}")
+    if entries and (site.folder / link.FILE).exists():
+        remark("This door has a hub. What is enrolled here stays here; for every door, enrol at the hub.")
     if refused:
         sys.exit(SOME_REFUSED)
 

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import click
 
-from fanlight.cli.options import ANY_PATH, SOME_REFUSED, json_option
+from fanlight.cli.labelled import chosen, cropped_option, read_folder
+from fanlight.cli.options import ANY_PATH, SOME_REFUSED, Site, json_option, with_site
 from fanlight.cli.output import remark, show_table, with_progress
 
 
@@ -43,4 +44,55 @@ def retrieval(folder: Path, out: Path, top: int, as_json: bool) -> None:
         plots.save_plots(results, out)
     remark(f"The plots are in {out}.")
     if read.refused:
+        sys.exit(SOME_REFUSED)
+
+
+@evaluate.command()
+@click.argument("folder", type=ANY_PATH)
+@click.option("--method", "names", multiple=True, metavar="NAME", help="May be repeated. [default: all]")
+@cropped_option
+@click.option("--folds", type=click.IntRange(2), help="Each keeps a person on one side. [default: 10]")
+@click.option("--leave-one-out", is_flag=True, help="A fold for each photo, so its person is on both sides.")
+@click.option("--installed", is_flag=True, help="Fit nothing: score the shipped classifiers, or the site's own.")
+@click.option(
+    "--out", type=ANY_PATH, default="expression-report", show_default=True, metavar="DIR", help="For the plots."
+)
+@json_option
+@with_site
+def expressions(
+    site: Site,
+    folder: Path,
+    names: tuple[str, ...],
+    cropped: bool,
+    folds: int | None,
+    leave_one_out: bool,
+    installed: bool,
+    out: Path,
+    as_json: bool,
+) -> None:
+    """Compare the expression methods on bare and covered faces.
+
+    FOLDER holds a folder for each expression. A photo's name starts with its person, as in happy/ann_1.jpg.
+    """
+    from fanlight.core.files import writing_to
+    from fanlight.evaluate import expression_plots
+    from fanlight.evaluate import expressions as protocol
+
+    if bool(folds) + leave_one_out + installed > 1:
+        raise click.UsageError("Give only one of --folds, --leave-one-out and --installed")
+    offered = protocol.installed(site.folder) if installed else protocol.learners()
+    methods = {name: offered[name] for name in chosen(names, list(offered))}
+    samples, some_refused = read_folder(folder, cropped)
+    if installed:
+        splits = protocol.all_at_once(samples)
+    else:
+        splits = protocol.folds_by_photo(samples) if leave_one_out else protocol.folds_by_person(samples, folds or 10)
+    with writing_to(out):
+        out.mkdir(parents=True, exist_ok=True)
+    results = protocol.evaluate(samples, methods, with_progress(splits, len(splits), "Scoring"))
+    show_table((result.figures() for result in results), as_json, "")
+    with writing_to(out):
+        expression_plots.save_plots(results, out)
+    remark(f"The plots are in {out}.")
+    if some_refused:
         sys.exit(SOME_REFUSED)

@@ -22,7 +22,7 @@ def harvest(site: Site, video: str, out: Path, as_json: bool) -> None:
     from fanlight.capture.choose import open_source
 
     tracks = []
-    with open_source(video, site.settings.folder_frame_rate) as source:
+    with open_source(video, site.settings) as source:
         for row in with_progress(collect(source, site.settings, out), None, "Harvesting"):
             tracks.append(row["track"])
             if as_json:

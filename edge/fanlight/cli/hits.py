@@ -1,7 +1,6 @@
 """`hits`: who came through, and when."""
 
 import datetime
-import io
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
@@ -18,10 +17,6 @@ if TYPE_CHECKING:
     from fanlight.store.database import Store
 
 MOMENT = click.DateTime(["%Y-%m-%d", "%Y-%m-%d %H:%M", "%Y-%m-%dT%H:%M", "%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S"])
-COLUMNS = {
-    False: ["time", "person", "name", "score", "id"],
-    True: ["day", "person", "name", "first", "last", "passages"],
-}
 
 
 @click.group()
@@ -34,6 +29,7 @@ def filters(command: Callable[..., None]) -> Callable[..., None]:
         click.option("--by-day", is_flag=True, help="One row for each day and person: first and last seen."),
         click.option("--until", type=MOMENT, metavar="WHEN", help="To the end of this day, or up to this time."),
         click.option("--since", type=MOMENT, metavar="WHEN", help="From this local day or time: 2027-01-31 [08:30]."),
+        click.option("--door", help="At a hub: only this door."),
         click.option("--person", metavar="ID", help="Only this person."),
     ):
         command = option(command)
@@ -41,9 +37,13 @@ def filters(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _rows(
-    store: "Store", person: str | None, since: datetime.datetime | None, until: datetime.datetime | None, by_day: bool
+    store: "Store",
+    person: str | None,
+    door: str | None,
+    since: datetime.datetime | None,
+    until: datetime.datetime | None,
+    by_day: bool,
 ) -> Iterator[dict[str, Any]]:
-    from fanlight.core.clock import iso_time
     from fanlight.gallery.people import require
     from fanlight.store import hits
 
@@ -52,17 +52,13 @@ def _rows(
     if since and until and until < since:
         raise click.UsageError("--until is earlier than --since.")
     try:
-        span = {edge: moment.timestamp() for edge, moment in (("since", since), ("before", until)) if moment}
+        span: dict[str, Any] = {
+            edge: moment.timestamp() for edge, moment in (("since", since), ("before", until)) if moment
+        }
     except ValueError as error:
         raise click.UsageError(f"--since or --until cannot be used: {error}.") from error
-    wanted = hits.Filter(person and require(store.db, person)["id"], **span)
-    return (
-        {
-            column: iso_time(row[column]) if column in ("time", "first", "last") else row[column]
-            for column in COLUMNS[by_day]
-        }
-        for row in (hits.by_day(store, wanted) if by_day else hits.find(store, wanted))
-    )
+    wanted = hits.Filter(person and require(store.db, person)["id"], door=door, **span)
+    return hits.readable(store, wanted, by_day)
 
 
 @hits.command("list")
@@ -82,16 +78,13 @@ def list_hits(site: Site, limit: int | None, as_json: bool, **wanted: Any) -> No
 @with_site
 def export(site: Site, out: Path | None, **wanted: Any) -> None:
     """Save hits as CSV."""
-    from fanlight.core.files import new_file, write_csv
-    from fanlight.store import audit
+    from fanlight.core.files import csv_parts, new_file
+    from fanlight.store import audit, hits
 
     with site.open() as store, new_file(out) if out else nullcontext(sys.stdout.buffer) as file:
         rows = _rows(store, **wanted)
         with store.writing() as db:
             audit.note(db, "hits exported")
-        # Without a byte order mark, Excel would garble accents.
-        text = io.TextIOWrapper(file, "utf-8-sig" if out else "utf-8", newline="")
-        write_csv(text, COLUMNS[wanted["by_day"]], (row.values() for row in rows))
-        text.detach()
+        file.writelines(csv_parts(hits.READABLE[wanted["by_day"]], (row.values() for row in rows), for_excel=bool(out)))
     if out:
         remark(f"Saved {out}.")

@@ -2,9 +2,8 @@
 
 import functools
 import os
-import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -33,12 +32,25 @@ class Site:
 
     def open(self) -> "Store":
         """The store, less the hits that have expired, even if no agent has run since."""
-        from fanlight.store import hits
+        from fanlight.store import upkeep
         from fanlight.store.database import Store
 
         store = Store(self.folder)
-        hits.expire(store, time.time(), self.settings.keep_hits_days)
+        upkeep.expire(store, self.settings.keep_hits_days)
         return store
+
+    def served_at(self, host: str | None, port: int | None) -> "Site":
+        page = self.settings.page
+        page = replace(page, host=host or page.host, port=page.port if port is None else port)
+        return replace(self, settings=replace(self.settings, page=page))
+
+
+def _given_earlier(option: str) -> Path | None:
+    """An option may come before the verb, or before a verb's own command."""
+    context = click.get_current_context().parent
+    while context and not context.params.get(option):
+        context = context.parent
+    return context.params[option] if context else None
 
 
 def with_site(command: Callable[..., None]) -> Callable[..., None]:
@@ -56,10 +68,8 @@ def with_site(command: Callable[..., None]) -> Callable[..., None]:
     def with_options(data: Path | None, settings: Path | None, **arguments: Any) -> None:
         from fanlight.core.settings import Settings, read_settings
 
-        before_verb = click.get_current_context().find_root().params.get("data")
-        folder = (
-            data or before_verb or Path(os.environ.get("FANLIGHT_DATA") or "~/.local/share/fanlight")
-        ).expanduser()
+        data, settings = data or _given_earlier("data"), settings or _given_earlier("settings")
+        folder = (data or Path(os.environ.get("FANLIGHT_DATA") or "~/.local/share/fanlight")).expanduser()
         if settings is None and os.path.lexists(folder / "settings.toml"):
             settings = folder / "settings.toml"
         command(Site(folder, read_settings(settings) if settings else Settings()), **arguments)

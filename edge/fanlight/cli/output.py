@@ -44,6 +44,8 @@ def show_table(rows: Iterable[dict[str, Any]], as_json: bool, empty: str) -> Non
 
 
 def _cell(value: object) -> str:
+    if isinstance(value, list):
+        return ", ".join(value) or "-"
     return "-" if value is None else ("no", "yes")[value] if isinstance(value, bool) else str(value)
 
 
@@ -57,3 +59,10 @@ def with_progress(items: Iterable[Item], total: int | None, label: str) -> Itera
     console = Console(stderr=True, markup=False, highlight=False)
     with Progress(console=console, transient=True, redirect_stdout=False) as progress:
         yield from progress.track(items, total, description=label)
+
+
+def done(line: dict[str, object], sentence: str, as_json: bool) -> None:
+    if as_json:
+        emit(line)
+    else:
+        say(sentence)

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from fanlight.cli.options import ANY_PATH, Site, json_option, with_site
-from fanlight.cli.output import emit, remark, say, show_table
+from fanlight.cli.output import done, emit, remark, say, show_table
 
 
 @click.group()
@@ -20,14 +20,15 @@ def people() -> None:
 @with_site
 def list_people(site: Site, text: str, expired: bool, as_json: bool) -> None:
     """List everyone, or those whose id or name holds TEXT."""
-    from fanlight.gallery.people import listing, tidy
+    from fanlight.gallery.people import listing
 
     with site.open() as store:
-        everyone, text = listing(store), tidy(text).casefold()
-    found = [
-        each for each in everyone if text in f"{each['id']} {each['name']}".casefold() and each["expired"] >= expired
-    ]
-    show_table(found, as_json, "Nobody fits." if everyone else "Nobody is enrolled. See `fanlight enroll --help`.")
+        found = [each for each in listing(store, text) if each["expired"] >= expired]
+    columns = ("id", "name", "consent", "expires", "photos", "expired", "from_hub")
+    rows = ({column: each[column] for column in columns} for each in found)
+    show_table(
+        rows, as_json, "Nobody fits." if text or expired else "Nobody is enrolled. See `fanlight enroll --help`."
+    )
 
 
 @people.command()
@@ -61,7 +62,22 @@ def rename(site: Site, person: str, new: str, is_id: bool, as_json: bool) -> Non
 
     with site.open() as store:
         people.rename(store, person, "id" if is_id else "name", new)
-    _done({"renamed": person, "to": new}, f"Renamed {person} to {new}.", as_json)
+    done({"renamed": person, "to": new}, f"Renamed {person} to {new}.", as_json)
+
+
+@people.command()
+@click.argument("person", metavar="ID")
+@click.argument("names", nargs=-1, metavar="[GROUP]...")
+@json_option
+@with_site
+def groups(site: Site, person: str, names: tuple[str, ...], as_json: bool) -> None:
+    """Put a person in these groups and no others. With none, they are in `everyone`."""
+    from fanlight.gallery import people
+
+    with site.open() as store, store.writing() as db:
+        people.set_groups(db, person, names)
+        now = people.groups_of(db, people.tidy(person))
+    done({"person": person, "groups": now}, f"{person} is now in: {', '.join(now)}.", as_json)
 
 
 @people.command()
@@ -74,13 +90,18 @@ def rename(site: Site, person: str, new: str, is_id: bool, as_json: bool) -> Non
 def erase(site: Site, ids: tuple[str, ...], expired: bool, photo: int | None, yes: bool, as_json: bool) -> None:
     """Erase people for good: record, photos, templates and hits."""
     from fanlight.gallery import erasure, people
+    from fanlight.store import damage, upkeep
 
     if bool(ids) == expired or (photo and len(ids) != 1):
         raise click.UsageError("Give one or more ids, or --expired, or one id and --photo.")
     with site.open() as store:
         with store.reading() as db:
             chosen = list(dict.fromkeys(people.require(db, person)["id"] for person in ids))
-        chosen += [each["id"] for each in people.listing(store) if each["expired"]] if expired else []
+        chosen += (
+            [each["id"] for each in people.listing(store) if each["expired"] and not each["from_hub"]]
+            if expired
+            else []
+        )
         if not chosen:
             remark("Nobody has expired.")
             return
@@ -91,7 +112,10 @@ def erase(site: Site, ids: tuple[str, ...], expired: bool, photo: int | None, ye
             erasure.erase_photo(store, chosen[0], photo)
         else:
             erasure.erase(store, chosen)
-    _done({"erased": chosen, "photo": photo}, f"Erased {what}.", as_json)
+        upkeep.scrub_if_due(store)
+    for check in damage.checks(site.folder):
+        remark(check.text)
+    done({"erased": chosen, "photo": photo}, f"Erased {what}.", as_json)
 
 
 @people.command()
@@ -106,7 +130,7 @@ def export(site: Site, person: str, out: Path, as_json: bool) -> None:
 
     with site.open() as store, new_file(out) as file:
         dossier.export(store, person, file)
-    _done({"exported": person, "file": str(out)}, f"Saved {out}.", as_json)
+    done({"exported": person, "file": str(out)}, f"Saved {out}.", as_json)
 
 
 @people.command()
@@ -121,10 +145,3 @@ def audit(site: Site, person: str | None, as_json: bool) -> None:
     with site.open() as store:
         found = entries(store, person and require(store.db, person)["id"])
     show_table(found, as_json, "Nothing has been changed yet.")
-
-
-def _done(line: dict[str, object], sentence: str, as_json: bool) -> None:
-    if as_json:
-        emit(line)
-    else:
-        say(sentence)

@@ -1,23 +1,25 @@
 """`search`."""
 
-import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from fanlight.cli.options import ANY_PATH, SOME_REFUSED, Site, json_option, with_site
-from fanlight.cli.output import emit, say
+from fanlight.cli.faces import report_faces
+from fanlight.cli.options import ANY_PATH, Site, json_option, with_site
+from fanlight.cli.output import say
 
 if TYPE_CHECKING:
     import numpy as np
+
+    from fanlight.core.values import Face
 
 # From an aligned face and its frontality to what is printed of it.
 LookUp = Callable[["np.ndarray", float], dict[str, Any]]
 
 
-@click.command()
+@click.command(short_help="Say who is in each photo.")
 @click.argument("photos", nargs=-1, required=True, type=ANY_PATH, metavar="PHOTO...")
 @click.option(
     "--in", "data_set", type=ANY_PATH, metavar="DIR", help="Search what `harvest` collected, not the gallery."
@@ -33,8 +35,6 @@ def search(
 ) -> None:
     """Say who is in each photo, or retrieve similar faces from a data set."""
     from fanlight.core import models
-    from fanlight.core.errors import PhotoError
-    from fanlight.core.photos import read_photo
     from fanlight.harvest.align import align
     from fanlight.harvest.finder import FaceFinder
     from fanlight.harvest.quality import frontality
@@ -42,22 +42,13 @@ def search(
     if sheets and not data_set:
         raise click.UsageError("--sheets needs --in.")
     look_up = _in_data_set(site, data_set, top, sheets or data_set / "sheets") if data_set else _in_gallery(site)
-    finder, refused = FaceFinder(models.network), False
-    for file in photos:
-        line: dict[str, Any] = {"file": str(file)}
-        try:
-            photo = read_photo(file)
-        except PhotoError as error:
-            line["error"], refused = str(error), True
-        else:
-            line["faces"] = [
-                {"box": face.box.within(photo.image).scaled(photo.reduction).rounded()}
-                | look_up(align(photo.image, face.landmarks), frontality(face.landmarks))
-                for face in finder.in_photo(photo.image)
-            ]
-        (emit if as_json else _say_faces)(line)
-    if refused:
-        sys.exit(SOME_REFUSED)
+    finder = FaceFinder(models.network)
+
+    def faces_in(image: "np.ndarray") -> Iterator[tuple["Face", dict[str, Any]]]:
+        for face in finder.in_photo(image):
+            yield face, look_up(align(image, face.landmarks), frontality(face.landmarks))
+
+    report_faces(photos, faces_in, _say_face, as_json)
 
 
 def _in_gallery(site: Site) -> LookUp:
@@ -97,16 +88,12 @@ def _in_data_set(site: Site, folder: Path, top: int, sheets: Path) -> LookUp:
     return look_up
 
 
-def _say_faces(line: dict[str, Any]) -> None:
-    if not line.get("faces"):
-        say(f"{line['file']}: {line.get('error', 'no face was found in it')}")
-    for face in line.get("faces", []):
-        if "sheet" in face:
-            result = f"contact sheet {face['sheet']}"
-        else:
-            result = (
-                f"{face['person']} (score {face['candidates'][0]['score']:.2f})" if face["person"] else "not recognised"
-            )
-        say(f"{line['file']}, face at {face['box']}: {result}")
-        for each in face.get("similar", []):
-            say(f"  {each['score']:.2f}  {each['file']}")
+def _say_face(place: str, face: dict[str, Any]) -> None:
+    if "sheet" in face:
+        say(f"{place}: contact sheet {face['sheet']}")
+    elif face["person"]:
+        say(f"{place}: {face['person']} (score {face['candidates'][0]['score']:.2f})")
+    else:
+        say(f"{place}: not recognised")
+    for each in face.get("similar", []):
+        say(f"  {each['score']:.2f}  {each['file']}")

@@ -1,0 +1,87 @@
+"""`accounts`: who may sign in to the page."""
+
+import sys
+
+import click
+
+from fanlight.cli.options import Site, json_option, with_site
+from fanlight.cli.output import done, show_table
+
+password_option = click.option("--password-stdin", is_flag=True, help="Read the password from standard input.")
+
+
+@click.group()
+def accounts() -> None:
+    """Say who may sign in to the page."""
+
+
+def _password(from_stdin: bool) -> str:
+    if from_stdin:
+        return sys.stdin.readline().rstrip("\r\n")
+    return click.prompt("New password", hide_input=True, confirmation_prompt=True, err=True)
+
+
+@accounts.command("list")
+@json_option
+@with_site
+def list_accounts(site: Site, as_json: bool) -> None:
+    """List the accounts."""
+    from fanlight.store import accounts
+
+    with site.open() as store:
+        show_table(accounts.listing(store), as_json, "There are no accounts. See `fanlight accounts add --help`.")
+
+
+@accounts.command()
+@click.argument("name")
+@click.option("--role", type=click.Choice(["viewer", "admin"]), default="viewer", show_default=True)
+@password_option
+@json_option
+@with_site
+def add(site: Site, name: str, role: str, password_stdin: bool, as_json: bool) -> None:
+    """Add an account. A viewer can look; an admin can also change, erase and export."""
+    from fanlight.store import accounts
+
+    with site.open() as store:
+        accounts.add(store, name, role, _password(password_stdin))
+    done({"name": name, "role": role}, f"Added {name} as {role}.", as_json)
+
+
+@accounts.command()
+@click.argument("name")
+@password_option
+@json_option
+@with_site
+def reset(site: Site, name: str, password_stdin: bool, as_json: bool) -> None:
+    """Set a new password. It ends the account's sign-ins and tokens."""
+    from fanlight.store import accounts
+
+    with site.open() as store:
+        accounts.reset(store, name, _password(password_stdin))
+    done({"reset": name}, f"Changed the password of {name}.", as_json)
+
+
+@accounts.command()
+@click.argument("name")
+@json_option
+@with_site
+def remove(site: Site, name: str, as_json: bool) -> None:
+    """Remove an account."""
+    from fanlight.store import accounts
+
+    with site.open() as store:
+        accounts.remove(store, name)
+    done({"removed": name}, f"Removed {name}.", as_json)
+
+
+@accounts.command()
+@click.argument("name")
+@json_option
+@with_site
+def token(site: Site, name: str, as_json: bool) -> None:
+    """Print a new token, with which a program uses the API as this account."""
+    from fanlight.store import accounts
+
+    with site.open() as store:
+        made = accounts.sign_in(store, name, for_a_program=True)
+    done({"name": name, "token": made}, made, as_json)

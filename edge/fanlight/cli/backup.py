@@ -1,0 +1,44 @@
+"""`backup` and `restore`."""
+
+from pathlib import Path
+
+import click
+
+from fanlight.cli.options import ANY_PATH, Site, json_option, with_site
+from fanlight.cli.output import done, remark
+from fanlight.core.errors import StoreError
+
+
+@click.command()
+@click.argument("file", type=ANY_PATH)
+@json_option
+@with_site
+def backup(site: Site, file: Path, as_json: bool) -> None:
+    """Save a hub's or door's data as one zip. It is safe while Fanlight runs."""
+    from fanlight.store import backup, database
+
+    if not (site.folder / database.FILE).exists():  # or a mistyped folder would give years of empty backups
+        raise StoreError(f"There is nothing to back up in {site.folder}")
+    with site.open() as store:
+        backup.save(store, file)
+    done({"file": str(file)}, f"Saved {file}. It holds faces and keys, and is not encrypted.", as_json)
+
+
+@click.command()
+@click.argument("file", type=ANY_PATH)
+@json_option
+@with_site
+def restore(site: Site, file: Path, as_json: bool) -> None:
+    """Put a backup in place, with Fanlight stopped. The present database is set aside."""
+    from fanlight.hub import restores
+    from fanlight.store import damage
+
+    kept_erasures = restores.restore(file, site.folder)
+    if not kept_erasures:
+        remark(
+            "No present database says who was erased since the backup. A hub hears that from its doors."
+            " Revoke again any door that was revoked since."
+        )
+    for check in damage.checks(site.folder):
+        remark(check.text)
+    done({"restored": str(file), "kept_erasures": kept_erasures}, f"Restored {file}.", as_json)

@@ -1,0 +1,101 @@
+"""`hub`: run one, and join a door to it."""
+
+import sys
+from typing import Any
+
+import click
+
+from fanlight.cli.doors import doors
+from fanlight.cli.options import Site, json_option, with_site
+from fanlight.cli.output import done, remark, show_table
+from fanlight.cli.serving import HUB_PORT, page_of, page_options, stop_on_signal
+
+LONGEST_INVITATION = 20_000
+
+
+@click.group(invoke_without_command=True, commands=[doors])
+@page_options
+@with_site
+def hub(site: Site, host: str | None, port: int | None) -> None:
+    """Run the hub. `doors` is for the hub's machine; the other commands are for a door's."""
+    if click.get_current_context().invoked_subcommand:
+        return
+    from fanlight.agent.watchdog import watchdog
+    from fanlight.hub.hub import Hub
+    from fanlight.store import facts
+
+    service = Hub(site.folder, site.served_at(host, port).settings)
+    stop_on_signal(service.stop)
+    with service.working(), page_of(service, HUB_PORT) as url, watchdog(lambda: not service.stuck()):
+        with service.open() as store, store.writing() as db:
+            facts.put(db, "hub_url", url.rstrip("/"))
+        service.stop.wait()
+
+
+@hub.command()
+@json_option
+@with_site
+def join(site: Site, as_json: bool) -> None:
+    """Join this door to a hub. The invitation is a secret, so it is read from standard input."""
+    from fanlight.sync import joining, link
+
+    if sys.stdin.isatty():
+        remark("Paste the invitation, then press Enter and Ctrl-D.")
+    invited = link.from_invitation(sys.stdin.buffer.read(LONGEST_INVITATION).decode("utf-8-sig", "replace"))
+    with site.open() as store:
+        joining.join(store, invited)
+    sentence = (
+        f"Joined {invited.url} as {invited.door}. A running door syncs by itself; `fanlight hub sync` does it now."
+    )
+    done({"door": invited.door, "url": invited.url}, sentence, as_json)
+
+
+@hub.command()
+@json_option
+@with_site
+def sync(site: Site, as_json: bool) -> None:
+    """Send this door's hits and take the gallery, once."""
+    from fanlight.core.files import locked
+    from fanlight.gallery.matchers import MATCHERS
+    from fanlight.store import upkeep
+    from fanlight.sync import joining, link
+    from fanlight.sync.client import Client
+
+    with site.open() as store, Client(link.require(site.folder)) as client, locked(site.folder / joining.LOCK):
+        client.take_gallery(store, MATCHERS[site.settings.matcher](), slack=0)
+        sent = client.send_hits(store)
+        standing = _standing(site)
+        upkeep.scrub_if_due(store)
+    done(standing | {"sent": sent}, f"Sent {sent}. The gallery is at revision {standing['revision']}.", as_json)
+
+
+@hub.command()
+@json_option
+@with_site
+def status(site: Site, as_json: bool) -> None:
+    """Show this door's hub, and what waits for it."""
+    show_table([_standing(site)], as_json, "")
+
+
+def _standing(site: Site) -> dict[str, Any]:
+    from fanlight.core.clock import iso_time
+    from fanlight.sync import joining
+
+    with site.open() as store:
+        standing = joining.standing(store)
+    return standing | {"gallery_fresh_at": standing["gallery_fresh_at"] and iso_time(standing["gallery_fresh_at"])}
+
+
+@hub.command()
+@click.option("--lose-hits", is_flag=True, help="Even if hits have not reached the hub.")
+@json_option
+@with_site
+def leave(site: Site, lose_hits: bool, as_json: bool) -> None:
+    """Leave the hub, and erase its people and their hits from this door."""
+    from fanlight.store import upkeep
+    from fanlight.sync import joining
+
+    with site.open() as store:
+        gone = joining.leave(store, lose_hits)
+        upkeep.scrub_if_due(store)
+    done({"left": True, "people": gone}, f"Left the hub, and erased its {gone} people here.", as_json)

@@ -1,0 +1,100 @@
+"""The JSON API. docs/api.md describes it."""
+
+import datetime
+from typing import Any
+
+from flask import Blueprint, request
+
+from fanlight.core.clock import iso_time
+from fanlight.gallery import corrections, erasure
+from fanlight.gallery.enrolment import Outcome
+from fanlight.gallery.people import require
+from fanlight.store import counts
+from fanlight.store.hits import as_read
+from fanlight_web import hits, people, uploads
+from fanlight_web.context import service, store
+from fanlight_web.overview import day_span
+
+routes = Blueprint("api", __name__, url_prefix="/api/v1")
+USUAL, MOST = 100, 1000
+Json = dict[str, Any]
+
+
+def _limit() -> int:
+    return min(max(request.args.get("limit", USUAL, int), 1), MOST)
+
+
+@routes.get("/health")
+def health() -> Json:
+    checks = service().health(store())
+    return {"ok": all(check.ok for check in checks), "checks": [check._asdict() for check in checks]}
+
+
+@routes.get("/counts")
+def day_counts() -> Json:
+    span = day_span(hits.day_in("day") or datetime.date.today())
+    shown = counts.expressions(store(), *span) if service().settings.expressions.enabled else []
+    found = {"passages": counts.passages(store(), *span), "expressions": shown}
+    return {name: [row | {"time": iso_time(row["time"])} for row in rows] for name, rows in found.items()}
+
+
+@routes.get("/hits")
+def hit_list() -> Json:
+    found, after = hits.one_page(_limit())
+    return {"hits": list(map(as_read, found)), "after": after}
+
+
+@routes.post("/hits/<hit>/reject")
+def reject(hit: str) -> Json:
+    corrections.reject(store(), hit, service().settings.listeners)
+    return {"withdrawn": hit}
+
+
+@routes.post("/hits/<hit>/confirm")
+def confirm(hit: str) -> Json:
+    corrections.confirm(store(), hit)
+    if request.values.get("learn") != "true":
+        return {"confirmed": hit}
+    why_not = corrections.learn(store(), hit, service().gallery.matcher)
+    return {"confirmed": hit, "learned": not why_not, "why_not": why_not}
+
+
+@routes.get("/people")
+def people_list() -> Json:
+    found, after = people.one_page(_limit())
+    return {"people": found, "after": after}
+
+
+def _photos(outcomes: list[Outcome]) -> list[Json]:
+    return [
+        {"file": str(each.file), "added": each.added, "error": each.error, "warnings": each.warnings}
+        for each in outcomes
+    ]
+
+
+@routes.post("/people")
+def enrol() -> tuple[Json, int]:
+    new, outcomes = uploads.enrol_new()
+    return {"id": new.id, "uid": require(store().db, new.id)["uid"], "photos": _photos(outcomes)}, 201
+
+
+@routes.get("/people/<uid>")
+def person(uid: str) -> Json:
+    return people.with_uid(uid)
+
+
+@routes.post("/people/<uid>/photos")
+def add_photos(uid: str) -> Json:
+    return {"photos": _photos(uploads.add_photos(people.with_uid(uid)))}
+
+
+@routes.delete("/people/<uid>")
+def erase(uid: str) -> Json:
+    erasure.erase(store(), [people.with_uid(uid)["id"]])
+    service().gallery.refresh(store())
+    return {"erased": uid}
+
+
+@routes.post("/search")
+def search() -> Json:
+    return {"faces": uploads.try_photo()}

@@ -1,0 +1,91 @@
+"""Puts together the pages of a door or of a hub."""
+
+import datetime
+import hashlib
+from typing import Any
+
+from flask import Flask, Response, make_response, render_template, request
+from werkzeug.exceptions import HTTPException
+
+from fanlight.agent.agent import Agent
+from fanlight.core.errors import FanlightError, StoreError
+from fanlight.store import accounts, facts
+from fanlight.sync.service import Service
+from fanlight_web import api, context, guard, hits, live, monitoring, overview, people, setup, signin
+
+MOST_UPLOAD_BYTES = 50_000_000
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'self'; img-src 'self' data: blob:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+    ),
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",  # an erased face must not live on in a browser's cache
+}
+
+
+def create_app(service: Service) -> Flask:
+    app, is_door = Flask("fanlight_web"), isinstance(service, Agent)
+    with service.open() as store:
+        with store.writing() as db:
+            app.secret_key = key = facts.secret(db, "cookie_key")
+        first_link = signin.FirstLink(is_needed=not accounts.listing(store))
+    app.config.update(
+        # Cookies are not kept apart by port, and a hub and a door may share a machine.
+        SESSION_COOKIE_NAME=f"fanlight-{hashlib.sha256(key.encode()).hexdigest()[:8]}",
+        SESSION_COOKIE_SAMESITE="Lax",
+        MAX_CONTENT_LENGTH=MOST_UPLOAD_BYTES,
+        MAX_FORM_PARTS=40,
+    )
+    app.json.sort_keys = False  # type: ignore[attr-defined]
+    app.extensions |= {
+        "service": service,
+        "first_link": first_link,
+        "attempts": signin.Attempts(),
+        "viewers": live.Viewers(),
+    }
+    guard.install(app, service.settings.page)
+    parts = [signin, overview, hits, people, api, monitoring]
+    if is_door:
+        parts += [live, setup]
+    else:
+        from fanlight_web import fleet, sync_api  # a door need not load the wire format
+
+        parts += [fleet, sync_api]
+    for part in parts:
+        app.register_blueprint(part.routes)
+    app.add_template_filter(_moment, "moment")
+    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    app.jinja_env.globals |= {"is_door": is_door, "site_name": service.name}
+    app.register_error_handler(HTTPException, _explain)
+    app.register_error_handler(FanlightError, _explain)
+    app.after_request(_finish)
+    app.teardown_appcontext(context.close_store)
+    return app
+
+
+def _explain(error: Any) -> Response:
+    if isinstance(error, HTTPException):
+        status, words = error.code or 500, error.description
+    else:
+        status, words = 503 if isinstance(error, StoreError) else 400, f"{error}."
+    if status == 413:
+        words = f"That is too much to send at once: the limit is {(request.max_content_length or 0) / 1e6:g} MB."
+    is_page = not request.path.startswith(("/api/", "/sync/"))
+    return make_response(render_template("error.html", words=words) if is_page else {"error": words}, status)
+
+
+def _finish(response: Response) -> Response:
+    response.headers.update(HEADERS)
+    if response.status_code != 413:  # or the server would read what is left of the request into memory, in one piece
+        while request.content_length and request.stream.read(65_536):
+            pass
+    return response
+
+
+def _moment(when: float | str) -> str:
+    moment = datetime.datetime.fromisoformat(when) if isinstance(when, str) else datetime.datetime.fromtimestamp(when)
+    if moment.date() == (today := datetime.date.today()):
+        return f"{moment:%H:%M:%S}"
+    return f"{moment.day} {moment:%b}{'' if moment.year == today.year else f' {moment.year}'}, {moment:%H:%M}"

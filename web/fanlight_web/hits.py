@@ -1,0 +1,126 @@
+"""Hits: filter, page, export and correct."""
+
+import datetime
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+from flask import Blueprint, Response, abort, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from fanlight.core.errors import RecordError
+from fanlight.core.files import csv_parts
+from fanlight.gallery import corrections, people
+from fanlight.store import audit, hits
+from fanlight_web.context import service, store
+from fanlight_web.guard import open_to
+from fanlight_web.overview import day_span
+
+routes = Blueprint("hits", __name__)
+PAGE = 24
+FILTERS = ("person", "since", "until", "door")
+
+
+def day_in(field: str) -> datetime.date | None:
+    try:
+        day = datetime.date.fromisoformat(text) if (text := request.values.get(field)) else None
+    except ValueError:
+        day = datetime.date.min
+    if day and not 1970 < day.year < 9000:
+        raise RecordError(f"Give {field} as a date, such as 2027-01-31")
+    return day
+
+
+def wanted() -> hits.Filter:
+    chosen = hits.Filter(_person(), door=request.args.get("door") or None)
+    if since := day_in("since"):
+        chosen = replace(chosen, since=day_span(since)[0])
+    if until := day_in("until"):
+        chosen = replace(chosen, before=day_span(until)[1])
+    return chosen
+
+
+def _person() -> str | None:
+    """By their id, or by any part of it or of their name that fits only them."""
+    text = people.tidy(request.args.get("person", ""))
+    if not text or store().db.table("people").count_where("id = ?", [text]):
+        return text or None
+    if len(fitting := people.listing(store(), text, most=4)) == 1:
+        return fitting[0]["id"]
+    choices = ", ".join(f"{each['name']} ({each['id']})" for each in fitting[:3])
+    raise RecordError(
+        f"Several people fit {text!r}, such as {choices}" if fitting else f"Nobody enrolled fits {text!r}"
+    )
+
+
+def one_page(size: int) -> tuple[list[dict[str, Any]], str | None]:
+    """The hits, and the value of `after` that gives the next page."""
+    chosen = wanted()
+    if after := request.args.get("after"):
+        time, _, hit = after.partition("_")
+        try:
+            chosen = replace(chosen, before=float(time), id=hit)
+        except ValueError:
+            raise RecordError("That is not a place in the list of hits") from None
+    found = list(islice(hits.find(store(), chosen, size + 1), size + 1))
+    return found[:size], f"{found[size - 1]['time']!r}_{found[size - 1]['id']}" if len(found) > size else None
+
+
+def _filters() -> dict[str, Any]:
+    return {name: request.args[name] for name in FILTERS if request.args.get(name)}
+
+
+@routes.get("/hits")
+def page() -> str:
+    try:
+        (found, after), fault = one_page(PAGE), None
+    except RecordError as error:
+        found, after, fault = [], None, f"{error}."
+    doors = [row[0] for row in store().db.execute("select name from doors order by name")]
+    return render_template("hits.html", hits=found, after=after, fault=fault, filters=_filters(), doors=doors)
+
+
+@routes.get("/hits.csv")
+@open_to("admin")
+def export() -> Response:
+    chosen, open_store = wanted(), service().open
+    with store().writing() as db:
+        audit.note(db, "hits exported")
+
+    def parts() -> Iterator[bytes]:
+        with open_store() as own:  # the request's is closed before the last row is sent
+            yield from csv_parts(
+                hits.READABLE[False], (row.values() for row in hits.readable(own, chosen)), for_excel=True
+            )
+
+    return Response(parts(), mimetype="text/csv", headers={"Content-Disposition": "attachment; filename=hits.csv"})
+
+
+@routes.get("/hits/<hit>.jpg")
+@routes.get("/api/v1/hits/<hit>/thumbnail")
+def thumbnail(hit: str) -> Response:
+    return Response(hits.thumbnail(store(), hit) or abort(404), mimetype="image/jpeg")
+
+
+def _back() -> ResponseReturnValue:
+    return redirect(url_for(".page", after=request.args.get("after"), **_filters()), 303)
+
+
+@routes.post("/hits/<hit>/reject")
+def reject(hit: str) -> ResponseReturnValue:
+    corrections.reject(store(), hit, service().settings.listeners)
+    flash("The hit is withdrawn. That person now needs a closer match to be named.")
+    return _back()
+
+
+@routes.post("/hits/<hit>/confirm")
+def confirm(hit: str) -> ResponseReturnValue:
+    corrections.confirm(store(), hit)
+    if "learn" not in request.form:
+        flash("Confirmed.")
+    elif why_not := corrections.learn(store(), hit, service().gallery.matcher):
+        flash(f"Confirmed. The face was not added to their photos: {why_not}.")
+    else:
+        flash("Confirmed, and the face is added to their photos.")
+    return _back()

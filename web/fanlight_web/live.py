@@ -1,0 +1,116 @@
+"""The live view, as server-sent events. A picture travels with its boxes, so that the two always agree."""
+
+import base64
+import json
+import threading
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import cv2
+import numpy as np
+from flask import Blueprint, Response, abort, current_app
+
+from fanlight.agent.agent import Agent
+from fanlight.agent.window import View
+from fanlight.core.images import resized, to_jpeg
+from fanlight.core.values import Box
+from fanlight_web.context import agent
+from fanlight_web.guard import open_to
+
+routes = Blueprint("live", __name__)
+MOST_VIEWERS = 8
+WIDTH = 640
+STREAM_SECONDS = 20  # then the browser calls again, and its sign-in is checked afresh
+MOTION, SKIN = (255, 170, 40, 90), (60, 60, 255, 170)  # blue, green, red, opacity
+
+
+def data_url(content: bytes, kind: str = "jpeg") -> str:
+    return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
+
+
+class Viewers:
+    """They share each view's encoding."""
+
+    def __init__(self) -> None:
+        self.seats = threading.BoundedSemaphore(MOST_VIEWERS)
+        self._encoder = ThreadPoolExecutor(1)  # or each of the server's threads would keep a picture's worth of heap
+        self._last: tuple[View | None, bytes] = None, b""
+
+    def events(self, door: Agent, with_workings: bool) -> Iterator[bytes]:
+        view, until = door.window.view, time.monotonic() + STREAM_SECONDS
+        with door.window.watching(with_workings):
+            yield b"retry: 100\n\n"
+            while time.monotonic() < until and not door.stop.is_set():
+                if fresh := door.window.next_view(view, 1):
+                    yield self._encoder.submit(self._event, door, view := fresh).result()
+                else:
+                    yield _as_event({"trouble": door.pulse.stuck()})
+
+    def _event(self, door: Agent, view: View) -> bytes:
+        if self._last[0] is not view:
+            self._last = view, _as_event(_describe(door, view))
+        return self._last[1]
+
+
+def _as_event(content: dict[str, Any]) -> bytes:
+    return f"data: {json.dumps(content)}\n\n".encode()
+
+
+def _describe(door: Agent, view: View) -> dict[str, Any]:
+    height, width = view.image.shape[:2]
+
+    def shares(box: Box) -> list[float]:
+        return [round(number, 4) for number in (box.x / width, box.y / height, box.width / width, box.height / height)]
+
+    image = resized(view.image, (WIDTH, height * WIDTH // width)) if width > WIDTH else view.image
+    content: dict[str, Any] = {
+        "picture": data_url(to_jpeg(image, 72)),
+        "faces": [
+            {
+                "box": shares(face.box),
+                "name": door.gallery.name_of(face.person),
+                "flag": face.flag,
+                "covered": face.covered,
+            }
+            for face in view.faces
+        ],
+    }
+    if workings := view.workings:
+        tint = np.zeros((*workings.changed.shape, 4), np.uint8)
+        tint[workings.changed], tint[workings.skin > 0] = MOTION, SKIN
+        content |= {
+            "tint": data_url(cv2.imencode(".png", tint)[1].tobytes(), "png"),
+            "ovals": list(map(shares, workings.ovals)),
+        }
+    return content
+
+
+def _stream(with_workings: bool) -> Response:
+    viewers: Viewers = current_app.extensions["viewers"]
+    if not viewers.seats.acquire(blocking=False):
+        abort(503, f"{MOST_VIEWERS} people are already watching.")
+    response = Response(viewers.events(agent(), with_workings), mimetype="text/event-stream")
+    response.call_on_close(viewers.seats.release)
+    return response
+
+
+@routes.get("/live")
+def faces() -> Response:
+    return _stream(with_workings=False)
+
+
+@routes.get("/live/workings")
+@open_to("admin")
+def workings() -> Response:
+    return _stream(with_workings=True)
+
+
+@routes.get("/live/photo.jpg")
+@open_to("admin")
+def photo() -> Response:
+    """The whole frame, to enrol from."""
+    if (image := agent().window.image) is None or agent().pulse.stuck():
+        abort(503, "The camera gives no picture just now.")
+    return Response(to_jpeg(image, 95), mimetype="image/jpeg")
