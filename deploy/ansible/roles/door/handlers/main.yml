@@ -1,0 +1,3 @@
+---
+- name: Reboot the door
+  ansible.builtin.reboot:
