@@ -1,4 +1,3 @@
-import dataclasses
 import re
 
 import click
@@ -6,7 +5,9 @@ import pytest
 
 from fanlight.cli import main
 from fanlight.core.models import FOLDER
-from fanlight.core.settings import Settings
+from fanlight.core.settings import Settings, setting_names
+from fanlight.hub.hub import Hub
+from fanlight_web.app import create_app
 from support import ROOT
 
 PAGES = [ROOT / "README.md", *(ROOT / "docs").glob("*.md"), *(ROOT / "models").rglob("*.md")]
@@ -29,8 +30,14 @@ def test_each_command_and_option_is_documented(words, command):
 
 
 def test_each_setting_is_documented():
-    documented = re.findall(r"^\| `(\w+)` \|", (ROOT / "docs/settings.md").read_text(), re.MULTILINE)
-    assert documented == [field.name for field in dataclasses.fields(Settings)]
+    documented = re.findall(r"^\| `([\w.]+)` \|", (ROOT / "docs/settings.md").read_text(), re.MULTILINE)
+    assert documented == setting_names(Settings())
+
+
+def test_each_route_of_the_api_is_documented(data):
+    rules = [rule for rule in create_app(Hub(data, Settings())).url_map.iter_rules() if rule.rule.startswith("/api/")]
+    requests = [f"`{method} {rule.rule}`" for rule in rules for method in rule.methods - {"HEAD", "OPTIONS"}]
+    assert sorted(requests) == sorted(re.findall(r"`\w+ /api/\S+`", (ROOT / "docs/api.md").read_text()))
 
 
 def test_each_model_has_a_card():
@@ -46,5 +53,5 @@ def test_links_lead_somewhere():
 
 
 def test_ci_runs_the_readme_s_test_command():
-    (command,) = re.findall(r"^.*&& \.venv/bin/pytest$", (ROOT / "README.md").read_text(), re.MULTILINE)
+    (command,) = re.findall(r"^.*&& \.venv/bin/pytest -n auto$", (ROOT / "README.md").read_text(), re.MULTILINE)
     assert command in (ROOT / ".ci/run").read_text()
