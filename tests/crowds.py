@@ -15,7 +15,6 @@ from fanlight.core.settings import Settings
 from fanlight.core.values import Box, Passage
 from fanlight.demo import cast
 from fanlight.gallery import people, templates
-from fanlight.gallery.enrolment import ADD_FACE
 from fanlight.gallery.matchers import CLASSIC_WEIGHT, Default
 from fanlight.harvest.align import align
 from fanlight.store import ledger, odometer
@@ -43,7 +42,7 @@ def add_people(store, ids, groups=(), vectors=None):
         faces = {}
         for person, vector in zip(ids, vectors, strict=True):
             people.add_if_new(db, people.Person(person, "made up", f"Person {person}", groups=groups))
-            face = db.execute(ADD_FACE, [person, secrets.token_hex(32), 1, 0, jpeg]).lastrowid
+            face = people.add_face(db, person, secrets.token_hex(32), 1, jpeg)
             faces[face] = [vector] * len(models)
         templates.add(db, models, faces)
     for model in models:

@@ -5,7 +5,6 @@ import os
 import random
 import re
 import shutil
-import sqlite3
 import subprocess
 import sys
 import threading
@@ -17,17 +16,16 @@ import pytest
 
 from crowds import SetClock, add_hits, passage, record
 from fanlight.agent import pulse
-from fanlight.agent.agent import Agent, start
+from fanlight.agent.agent import Agent
 from fanlight.capture.fake import FakeCamera
 from fanlight.capture.source import Frame
 from fanlight.core.clock import DAY
-from fanlight.core.errors import DamagedError
 from fanlight.core.machine import Machine
 from fanlight.core.settings import Settings
 from fanlight.demo.stage import Walk, stage
 from fanlight.store import upkeep
 from fanlight.store.database import Store
-from services import STAGED_DOOR, Process, Visitor, join, running, standing
+from services import STAGED_DOOR, Process, Visitor, join, running
 from support import Cli, eventually
 
 HALL = stage([], 0)
@@ -162,18 +160,6 @@ def test_time_spent_off_counts_only_by_a_believable_clock(data, tmp_path, days_o
         record(store, "blue")
         clock.reboot(days_off * DAY, is_set)
         assert kept_after(store) == kept
-
-
-def test_damage_that_shows_only_later_stops_the_door_and_the_next_start_sets_it_aside(data):
-    with Store(data) as store:
-        page = store.db.execute("select rootpage from sqlite_schema where name = 'counts'").fetchone()[0]
-    with (data / "fanlight.db").open("r+b") as file:
-        file.seek((page - 1) * 4096)
-        file.write(b"\xff" * 4096)
-    with pytest.raises(DamagedError):
-        start(data, Settings()).run(FakeCamera(standing("blue"), seconds=3, live=False), print)
-    assert start(data, Settings()).gallery.people == 0
-    assert sqlite3.connect(data / "set-aside-1/fanlight.db").execute("select count(*) from people").fetchone() == (5,)
 
 
 def looked_at(data, degrees, tmp_path):

@@ -3,8 +3,7 @@ import datetime
 import numpy as np
 import pytest
 
-from fanlight.gallery import clusters, erasure, templates
-from fanlight.gallery.enrolment import ADD_FACE
+from fanlight.gallery import clusters, erasure, people, templates
 from fanlight.gallery.index import Index
 from fanlight.store.database import Store
 
@@ -31,7 +30,7 @@ def enrol(store, vectors, prefix):
             db.execute(
                 "insert into people (id, name, consent, consented_at) values (?1, ?1, 'form', 0)", [f"{prefix}{number}"]
             )
-            face = db.execute(ADD_FACE, [f"{prefix}{number}", "", 1, 0, b""]).lastrowid
+            face = people.add_face(db, f"{prefix}{number}", "", 1, b"")
             faces[face] = [vector]
         templates.add(db, [MODEL], faces)
     templates.settle(store, MODEL, since)

@@ -165,3 +165,9 @@ def test_after_any_changes_in_any_pages_the_door_has_what_the_hub_has_for_it(hub
         meant = [row for row in hub.db.execute(held).fetchall() if taken & set(people.groups_of(hub.db, row[0]))]
         assert door.store.db.execute(held).fetchall() == meant
         assert door.store.db["templates"].count == 2 * door.store.db["faces"].count
+
+
+def test_a_garbled_template_from_the_hub_is_made_anew(hub, new_door):
+    hub.db.execute("update templates set vector = ? where id = 1", [b"\x7f" * 1536])
+    (door := new_door()).sync()
+    assert Gallery(door.store, Settings()).people == 5

@@ -188,7 +188,7 @@ def test_a_restored_hub_is_noticed_gets_its_hits_again_and_brings_nobody_back(cl
     if how == "on a new machine":
         shutil.rmtree(cli.data)
     assert cli.lines("restore", backup)[0]["kept_erasures"] == (how == "by the command")
-    assert (count(cli, "hits"), count(cli, "people")) == (1, 4 if how == "by the command" else 5)
+    assert (count(cli, "hits"), count(cli, "people")) == ((2, 4) if how == "by the command" else (1, 5))
     with Store(cli.data) as store:  # its revision passes the door's again
         add_people(store, ["new-1", "new-2"])
     assert served.start().url
@@ -249,3 +249,13 @@ def test_a_damaged_database_is_set_aside_and_the_gallery_comes_back(north):
         eventually(lambda: "set aside" in door.log)
         eventually(lambda: count(north, "people") == 5)
     assert (north.data / "set-aside-1/fanlight.db").read_bytes() == b"scrambled" * 999
+
+
+def test_a_damaged_door_still_sends_the_hits_that_were_waiting(cli, north):
+    record(north.data, "green")
+    waiting = hit_ids(north)
+    (north.data / "damaged").touch()
+    with Process(north, "--no-web", program=STAGED_DOOR):
+        eventually(lambda: hit_ids(cli) == waiting)
+        eventually(lambda: [person["photos"] for person in north.lines("people", "list")] == [1] * 5)
+    assert hit_ids(north) == waiting != []

@@ -1,6 +1,5 @@
 """Runs the doorway on a source, and shows other threads what it sees."""
 
-import logging
 import threading
 import time
 from collections import deque
@@ -27,8 +26,6 @@ from fanlight.store.database import Store
 from fanlight.store.workers import Worker
 from fanlight.sync.service import Service
 from fanlight.sync.uplink import Uplink
-
-log = logging.getLogger("fanlight")
 
 
 class Agent(Service):
@@ -115,15 +112,3 @@ class Agent(Service):
 
     def health(self, store: Store) -> list[Check]:
         return [*self.pulse.checks(self._pace.rate), *self._sensed, *super().health(store), *self.uplink.checks(store)]
-
-
-def start(folder: Path, settings: Settings) -> Agent:
-    """An agent, on a new database if the one in the folder is damaged."""
-    if not (folder / damage.MARK).exists():
-        try:
-            return Agent(folder, settings)
-        except DamagedError as error:
-            log.warning("%s", error)
-    with damage.in_use(folder, alone=True):
-        log.warning("The database is damaged. It is set aside in %s, and a new one is begun.", damage.set_aside(folder))
-    return Agent(folder, settings)

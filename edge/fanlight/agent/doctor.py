@@ -3,13 +3,12 @@
 import importlib
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
 from fanlight.core.checks import Check
 from fanlight.core.clock import Clock
-from fanlight.core.errors import DamagedError, FanlightError, StoreError
+from fanlight.core.errors import FanlightError, StoreError
 from fanlight.core.machine import Machine, clock_check, disk_check
 from fanlight.core.settings import Settings
 
@@ -77,18 +76,17 @@ def _models() -> Check:
 
 def _database(folder: Path) -> Check:
     from fanlight.store import damage
-    from fanlight.store.database import Store
+    from fanlight.store.database import Store, is_damaged
 
-    with suppress(DamagedError), Store(folder) as store, store.reading() as db:
-        if db.execute("pragma quick_check(1)").fetchone()[0] == "ok":
-            return next(
-                iter(damage.checks(folder)),
-                Check("Database", True, f"Sound, with {db.table('people').count:,} people."),
-            )
+    if not is_damaged(folder):
+        with Store(folder) as store:
+            sound = Check("Database", True, f"Sound, with {store.db.table('people').count:,} people.")
+        return next(iter(damage.checks(folder)), sound)
     return Check(
         "Database",
         False,
-        "It is damaged. Stop Fanlight and use `fanlight restore`; or, at a door that has a hub, move fanlight.db away.",
+        "It is damaged. Stop Fanlight and use `fanlight restore`. Or, at a door, make the empty file"
+        f" {folder / damage.MARK} and start it again: it then keeps what can be read.",
     )
 
 

@@ -29,16 +29,19 @@ def backup(site: Site, file: Path, as_json: bool) -> None:
 @json_option
 @with_site
 def restore(site: Site, file: Path, as_json: bool) -> None:
-    """Put a backup in place, with Fanlight stopped. The present database is set aside."""
+    """Put a backup in place, with Fanlight stopped. Later hits are kept, and the present database is set aside."""
     from fanlight.hub import restores
     from fanlight.store import damage
 
-    kept_erasures = restores.restore(file, site.folder)
+    kept_erasures, kept_hits, aside = restores.restore(file, site.folder)
     if not kept_erasures:
         remark(
-            "No present database says who was erased since the backup. A hub hears that from its doors."
+            "No sound database says who was erased since the backup. A hub hears that from its doors."
             " Revoke again any door that was revoked since."
         )
+    if aside and not kept_hits:
+        remark("Some of the hits made since the backup could not be read.")
     for check in damage.checks(site.folder):
         remark(check.text)
-    done({"restored": str(file), "kept_erasures": kept_erasures}, f"Restored {file}.", as_json)
+    line = {"restored": str(file), "kept_erasures": kept_erasures, "kept_hits": kept_hits}
+    done(line | {"set_aside": aside and str(aside)}, f"Restored {file}.", as_json)

@@ -58,8 +58,8 @@ def demo(seconds: float | None, no_web: bool, host: str | None, port: int | None
 
 
 def _watch(site: Site, source: "Source", no_web: bool, as_json: bool) -> None:
-    from fanlight.agent.agent import start
     from fanlight.agent.led import status_light
+    from fanlight.agent.start import start
     from fanlight.agent.watchdog import watchdog
 
     agent = start(site.folder, site.settings)

@@ -90,7 +90,7 @@ def groups(site: Site, person: str, names: tuple[str, ...], as_json: bool) -> No
 def erase(site: Site, ids: tuple[str, ...], expired: bool, photo: int | None, yes: bool, as_json: bool) -> None:
     """Erase people for good: record, photos, templates and hits."""
     from fanlight.gallery import erasure, people
-    from fanlight.store import damage, upkeep
+    from fanlight.store import upkeep
 
     if bool(ids) == expired or (photo and len(ids) != 1):
         raise click.UsageError("Give one or more ids, or --expired, or one id and --photo.")
@@ -113,8 +113,6 @@ def erase(site: Site, ids: tuple[str, ...], expired: bool, photo: int | None, ye
         else:
             erasure.erase(store, chosen)
         upkeep.scrub_if_due(store)
-    for check in damage.checks(site.folder):
-        remark(check.text)
     done({"erased": chosen, "photo": photo}, f"Erased {what}.", as_json)
 
 

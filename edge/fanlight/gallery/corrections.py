@@ -1,6 +1,5 @@
 """What follows when someone says that a hit named the wrong person, or the right one."""
 
-import time
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,8 +8,7 @@ from sqlite_utils import Database
 from fanlight.core.errors import RecordError
 from fanlight.core.images import from_jpeg
 from fanlight.core.jpeg import is_jpeg_of
-from fanlight.gallery import erasure, templates
-from fanlight.gallery.enrolment import ADD_FACE
+from fanlight.gallery import erasure, people, templates
 from fanlight.gallery.matchers import BARE, Matcher
 from fanlight.harvest.align import SIDE
 from fanlight.harvest.quality import contrast_and_sharpness
@@ -69,10 +67,9 @@ def learn(store: Store, hit: str, matcher: Matcher) -> str | None:
         person = _require(db, hit)["person"]
         if db.table("faces").count_where("person = ?", [person]) >= MOST_PHOTOS:
             return f"they already have {MOST_PHOTOS} photos"
-        inserted = db.execute(ADD_FACE, [person, hit, probe.certainty * sharpness, time.time(), jpeg])
-        if not inserted.rowcount:
+        if not (face := people.add_face(db, person, hit, probe.certainty * sharpness, jpeg)):
             return "it is already among them"
-        templates.add(db, matcher.models, {inserted.lastrowid or 0: vectors})
+        templates.add(db, matcher.models, {face: vectors})
         audit.note(db, "photo added from a hit", person)
     for model in matcher.models:
         templates.settle(store, model, since)

@@ -1,7 +1,6 @@
 """Adds photos to the gallery."""
 
 import hashlib
-import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -25,7 +24,6 @@ from fanlight.store.database import Store
 
 BATCH = 32  # photos in a transaction: each commit waits for the disk
 CROP_QUALITY = 95
-ADD_FACE = "insert into faces (person, digest, quality, added_at, crop) values (?, ?, ?, ?, ?) on conflict do nothing"
 
 
 @dataclass
@@ -98,16 +96,9 @@ class Enroller:
             vectors = {}
             for each in accepted:
                 people.add_if_new(db, each.person)
-                row = [
-                    each.person.id,
-                    each.digest,
-                    each.portrait.quality,
-                    time.time(),
-                    to_jpeg(each.portrait.crop, CROP_QUALITY),
-                ]
-                inserted = db.execute(ADD_FACE, row)
-                if inserted.rowcount:
-                    vectors[inserted.lastrowid or 0], each.outcome.added = each.templates, True
+                jpeg = to_jpeg(each.portrait.crop, CROP_QUALITY)
+                if face := people.add_face(db, each.person.id, each.digest, each.portrait.quality, jpeg):
+                    vectors[face], each.outcome.added = each.templates, True
                     audit.note(db, "photo added", each.person.id)
                 if (record := people.require(db, each.person.id))["expired"]:
                     each.outcome.warnings.append(f"their consent ended on {record['expires']}, so they are not matched")

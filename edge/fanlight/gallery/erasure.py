@@ -1,6 +1,5 @@
 """Removes people, or one wrong photo, so that no byte of them stays in the data folder."""
 
-import secrets
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -8,7 +7,7 @@ from sqlite_utils import Database
 
 from fanlight.core.errors import RecordError
 from fanlight.gallery import people, templates
-from fanlight.store import audit, facts
+from fanlight.store import audit
 from fanlight.store.database import Store
 
 
@@ -20,8 +19,6 @@ def delete_faces(db: Database, faces: Sequence[int]) -> None:
         db.execute("delete from faces where id = ?", [face])
     for model, clusters in touched.items():  # a centre is an average of faces, so it too must forget
         templates.recentre(db, model, clusters)
-    if faces:
-        facts.put(db, "scrub_due", secrets.token_hex(4))
 
 
 def delete_people(db: Database, uids: Iterable[str]) -> int:
@@ -31,8 +28,6 @@ def delete_people(db: Database, uids: Iterable[str]) -> int:
         db, [row[0] for person in held for row in db.execute("select id from faces where person = ?", [person])]
     )
     db.conn.executemany("delete from people where id = ?", ([person] for person in held))
-    if held:
-        facts.put(db, "scrub_due", secrets.token_hex(4))
     return len(held)
 
 

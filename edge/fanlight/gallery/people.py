@@ -3,6 +3,7 @@
 import datetime
 import time
 import unicodedata
+import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -58,6 +59,16 @@ def add_if_new(db: Database, person: Person) -> None:
         set_groups(db, person.id, [*held, *person.groups])
 
 
+def add_face(db: Database, person: str, digest: str, quality: float, jpeg: bytes) -> int | None:
+    """Returns its id, or None if they already have that photo."""
+    inserted = db.execute(
+        "insert into faces (person, digest, quality, added_at, crop, checksum) values (?, ?, ?, ?, ?, ?)"
+        " on conflict do nothing",
+        [person, digest, quality, time.time(), jpeg, zlib.crc32(jpeg)],
+    )
+    return inserted.lastrowid if inserted.rowcount else None
+
+
 def _join(db: Database, person: str, groups: Iterable[str]) -> None:
     sql = "insert into memberships select uid, ?, 1 from people where id = ? on conflict do update set current = 1"
     db.conn.executemany(sql, ((group, person) for group in groups))
@@ -110,8 +121,13 @@ def listing(store: Store, text: str = "", after: str = "", most: int = -1) -> li
         "select id, name, consent, expires, (select count(*) from faces where person = people.id) as photos,"
         " from_hub, uid from people where id > ? and fits(id || ' ' || name) order by id limit ?"
     )
+
+    def fits(held: str) -> bool:
+        plain = _plain(held)
+        return all(word in plain for word in words)
+
     with store.reading() as db:
-        db.conn.create_function("fits", 1, lambda held: not words or all(word in _plain(held) for word in words))
+        db.conn.create_function("fits", 1, fits)
         return [_with_standing(record) for record in db.query(sql, [after, most])]
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from sqlite_utils import Database
 
+from fanlight.core.errors import DamagedError
 from fanlight.core.images import from_jpeg
 from fanlight.features.fusion import unit
 from fanlight.gallery import clusters
@@ -19,7 +20,18 @@ BATCH = 200  # faces for each transaction when templates are rebuilt
 
 
 def _matrix(blobs: Sequence[bytes]) -> np.ndarray:
-    return np.frombuffer(b"".join(blobs), "<f4").reshape(len(blobs), -1 if blobs else 0)
+    if (vectors := decoded(blobs)) is None:
+        raise DamagedError("The database is damaged: a template is garbled")
+    return vectors
+
+
+def decoded(blobs: Sequence[bytes]) -> np.ndarray | None:
+    """None if any is garbled. SQLite would not notice, and one that is too long would outscore every true match."""
+    try:
+        vectors = np.frombuffer(b"".join(blobs), "<f4").reshape(len(blobs), -1 if blobs else 0)
+    except (TypeError, ValueError):
+        return None
+    return vectors if (np.einsum("ij,ij->i", vectors, vectors) < 1.01).all() else None
 
 
 def _blob(vector: np.ndarray) -> bytes:

@@ -7,15 +7,24 @@ forgotten; it cannot make one up, so it can erase nobody.
 import hmac
 import logging
 from collections.abc import Mapping
+from contextlib import closing
 from pathlib import Path
+from typing import NamedTuple
 
 from sqlite_utils import Database
 
 from fanlight.gallery import erasure
-from fanlight.store import audit, backup, facts, upkeep
+from fanlight.store import audit, backup, damage, facts, salvage, upkeep
+from fanlight.store.database import Store
+from fanlight.store.remains import Remains
 
 log = logging.getLogger("fanlight")
-DOOR_FIELDS = "name, token_hash, bundle_key, groups, past_groups, added_at"
+DOOR_FIELDS = ("name", "token_hash", "bundle_key", "groups", "past_groups", "added_at")
+KEEP_EXPIRY = "update people set expires = :expires where uid = :uid and expires is not :expires"
+KEEP_DOOR = (
+    f"insert or ignore into doors ({', '.join(DOOR_FIELDS)}) values ({', '.join(f':{name}' for name in DOOR_FIELDS)})"
+    f" on conflict (name) do update set {', '.join(f'{name} = :{name}' for name in DOOR_FIELDS[1:])}"
+)
 
 
 def proof(key: str, uid: str) -> str:
@@ -34,25 +43,32 @@ def notice(db: Database, door: str, now: float) -> None:
     log.warning(words)
 
 
-def restore(path: Path, folder: Path) -> bool:
-    """Returns whether erasures, expiry and tokens could be kept from the present database."""
-    with backup.restoring(path, folder) as store:
-        erased = backup.present_rows(folder, "select uid, proof from erased")
-        present = backup.present_rows(folder, f"select {DOOR_FIELDS} from doors") or []
-        ends = backup.present_rows(folder, "select expires, uid from people where expires is not null") or []
-        with store.writing() as db:
-            db.conn.executemany("update people set expires = ?1 where uid = ?2 and expires is not ?1", ends)
-            erasure.forget(db, dict(erased or []))
-            db.conn.executemany(
-                f"insert into doors ({DOOR_FIELDS}) values (?1, ?2, ?3, ?4, ?5, ?6) on conflict (name) do update"
-                " set token_hash = ?2, bundle_key = ?3, groups = ?4, past_groups = ?5",
-                present,
-            )
-            db.execute("delete from sessions where expires is not null")
-            for name in ("acked", "bundles_out"):  # a door's outbox will use its numbers again
-                facts.put(db, name, None)
-            if db.table("doors").count:
-                facts.put(db, "restored_at", store.clock.now())
-            audit.note(db, "restored from a backup")
-        upkeep.scrub_if_due(store)
-    return erased is not None
+class Restored(NamedTuple):
+    kept_erasures: bool  # with expiry dates and revoked tokens
+    kept_hits: bool
+    set_aside: Path | None
+
+
+def restore(path: Path, folder: Path) -> Restored:
+    """A backup takes the place of the present database, whose hits, erasures, expiry dates and tokens stay."""
+    with damage.replacing(folder) as (scratch, aside):
+        backup.unpack(path, scratch)
+        with Store(scratch) as store, closing(Remains(folder, store.db)) as present:
+            kept_hits = salvage.hits(present, store)
+            with store.writing() as db:
+                _keep_what_has_ended(present, db)
+                # A door's outbox will use its numbers again, and the folders set aside their names.
+                for name in ("acked", "bundles_out", "set_aside"):
+                    facts.put(db, name, None)
+                if db.table("doors").count:
+                    facts.put(db, "restored_at", store.clock.now())
+                audit.note(db, "restored from a backup")
+            upkeep.scrub_if_due(store)
+    return Restored(not present.harmed & {"erased", "people", "doors"}, kept_hits, aside)
+
+
+def _keep_what_has_ended(present: Remains, db: Database) -> None:
+    db.conn.executemany(KEEP_EXPIRY, (each for each in present.rows("people", "uid", "expires") if each["expires"]))
+    erasure.forget(db, {each["uid"]: each["proof"] for each in present.rows("erased")})
+    db.conn.executemany(KEEP_DOOR, present.rows("doors", *DOOR_FIELDS))
+    db.execute("delete from sessions where expires is not null")

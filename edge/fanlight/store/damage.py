@@ -1,18 +1,26 @@
-"""A damaged or replaced database is set aside, never overwritten."""
+"""A damaged or replaced database is set aside, never overwritten. It goes when it holds what may no longer be kept."""
 
 import fcntl
 import itertools
-from collections.abc import Iterator
+import logging
+import mmap
+import shutil
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+
+from sqlite_utils import Database
 
 from fanlight.core.checks import Check
 from fanlight.core.errors import StoreError
 from fanlight.core.files import locked
+from fanlight.store import audit, facts
 from fanlight.store.database import FILE, explained
 
 ASIDE = "set-aside-"
 MARK = "damaged"  # left by a service that met damage while it ran, for its next start
+
+log = logging.getLogger("fanlight")
 
 
 @contextmanager
@@ -30,21 +38,75 @@ def in_use(folder: Path, alone: bool = False) -> Iterator[None]:
         yield
 
 
-def set_aside(folder: Path) -> Path:
-    with explained(folder):
+@contextmanager
+def scratch(folder: Path) -> Iterator[Path]:
+    """An empty folder for a copy of the database. It has one name, so what a power cut leaves there is found again."""
+    with explained(folder), locked(folder / "scratch.lock"):
+        shutil.rmtree(path := folder / "scratch", ignore_errors=True)
+        path.mkdir(mode=0o700)
+        try:
+            yield path
+        finally:
+            shutil.rmtree(path)
+
+
+@contextmanager
+def replacing(folder: Path) -> Iterator[tuple[Path, Path | None]]:
+    """Yields a folder to build a database in, and where the present one, if any, will then be set aside."""
+    with in_use(folder, alone=True), scratch(folder) as new:
         aside = next(path for number in itertools.count(1) if not (path := folder / f"{ASIDE}{number}").exists())
-        aside.mkdir(mode=0o700)
-        # The database goes first: SQLite discards a log that it finds beside an empty one.
-        for name in (FILE, f"{FILE}-wal", f"{FILE}-shm", MARK):
-            if (folder / name).exists():
-                (folder / name).rename(aside / name)
-    return aside
+        yield new, aside if (folder / FILE).exists() else None
+        if (folder / FILE).exists():
+            aside.mkdir(mode=0o700)
+            # The database goes first: SQLite discards a log that it finds beside an empty one.
+            for name in (FILE, f"{FILE}-wal", f"{FILE}-shm"):
+                if (folder / name).exists():
+                    (folder / name).rename(aside / name)
+        for name in (f"{FILE}-wal", f"{FILE}-shm", MARK):  # someone may have moved the database away without them
+            (folder / name).unlink(missing_ok=True)
+        for file in sorted(path for path in new.rglob("*") if path.is_file()):
+            # The certificate, token and settings in use are newer than a backup's.
+            if not (target := folder / file.relative_to(new)).exists():
+                target.parent.mkdir(mode=0o700, exist_ok=True)
+                file.rename(target)
+
+
+def _set_aside(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.glob(f"{ASIDE}[0-9]*") if path.is_dir())
+
+
+def expire(db: Database, folder: Path, lived: float, oldest: float) -> None:
+    """Each is kept for as long as a hit is, from when it was first seen here."""
+    first_seen = facts.get(db, "set_aside", {})
+    first_seen = {path.name: first_seen.get(path.name, lived) for path in _set_aside(folder)}
+    for name in [name for name, seen in first_seen.items() if seen < oldest]:
+        _delete(db, folder / name, "its hits have expired")
+        del first_seen[name]
+    facts.put(db, "set_aside", first_seen or None)
+
+
+def erase(db: Database, folder: Path, uids: Sequence[str]) -> None:
+    """One person cannot be taken out of a damaged file, so each that holds any of these uids goes whole."""
+    for path in _set_aside(folder):
+        if any(_holds(file, uids) for file in path.glob(f"{FILE}*") if file.stat().st_size):
+            _delete(db, path, "it held someone who has been erased")
+
+
+def _holds(file: Path, uids: Sequence[str]) -> bool:
+    with file.open("rb") as opened, mmap.mmap(opened.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        return any(content.find(uid.encode()) >= 0 for uid in uids)
+
+
+def _delete(db: Database, path: Path, why: str) -> None:
+    shutil.rmtree(path)
+    audit.note(db, words := f"the old database in {path.name} was deleted, since {why}")
+    log.warning(words)
 
 
 def checks(folder: Path) -> list[Check]:
-    names = ", ".join(sorted(path.name for path in folder.glob(f"{ASIDE}*")))
+    names = ", ".join(path.name for path in _set_aside(folder))
     words = (
-        f"A damaged or replaced database lies in the data folder, in {names}. Erasure does not reach it:"
-        " delete it once you have what you need. People come back from the hub, or from a backup."
+        f"A damaged or replaced database lies in the data folder, in {names}. If people or hits are missing, copy it"
+        " elsewhere now: it is deleted once its hits have expired, or someone in it is erased."
     )
     return [Check("Database", False, words)] if names else []

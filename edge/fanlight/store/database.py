@@ -36,6 +36,21 @@ def explained(folder: Path) -> Iterator[None]:
         raise kind(f"Cannot use the database {folder / FILE}: {error}") from error
 
 
+def read_only(folder: Path) -> sqlite3.Connection:
+    return sqlite3.connect(f"{(folder / FILE).absolute().as_uri()}?mode=ro", uri=True)
+
+
+def is_damaged(folder: Path) -> bool:
+    """It reads the whole file."""
+    if not (folder / FILE).is_file():
+        return False
+    try:
+        with explained(folder), closing(read_only(folder)) as connection:
+            return connection.execute("pragma quick_check(1)").fetchone()[0] != "ok"
+    except (DamagedError, UnicodeDecodeError):  # SQLite's complaint may quote the damage
+        return True
+
+
 @cache
 def _known_migrations() -> set[str]:
     with closing(Database(memory=True, execute_plugins=False)) as empty:

@@ -3,6 +3,8 @@
 While the machine is on, it follows the uptime. Time spent off counts once a trusted clock says how long that was.
 """
 
+from typing import Any
+
 from sqlite_utils import Database
 
 from fanlight.core.clock import DAY, HOUR, Clock
@@ -33,5 +35,10 @@ def read(db: Database, clock: Clock) -> float:
 
 def last_read(db: Database, clock: Clock) -> float:
     """The same without writing, and so a little short until `read` has been called in this boot."""
-    saved = facts.get(db, "odometer", {"boot": None, "lived": 0})
+    return reading(facts.get(db, "odometer"), clock)
+
+
+def reading(saved: dict[str, Any] | None, clock: Clock) -> float:
+    if saved is None:
+        return 0
     return saved["at_boot"] + clock.uptime() if saved["boot"] == clock.boot else saved["lived"]

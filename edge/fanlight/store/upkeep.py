@@ -8,7 +8,7 @@ from pathlib import Path
 from fanlight.core.clock import DAY
 from fanlight.core.errors import FullError
 from fanlight.core.machine import LOW_DISK
-from fanlight.store import audit, counts, facts, ledger, odometer, outbox
+from fanlight.store import audit, counts, damage, facts, ledger, odometer, outbox
 from fanlight.store.database import FILE, Store
 
 KEEP_DAYS = 30
@@ -26,7 +26,8 @@ def expire(store: Store, keep_days: int | None = None) -> None:
     with store.writing() as db:
         if keep_days:
             facts.put(db, "keep_days", keep_days)
-        oldest = odometer.read(db, store.clock) - facts.get(db, "keep_days", KEEP_DAYS) * DAY
+        lived = odometer.read(db, store.clock)
+        oldest = lived - facts.get(db, "keep_days", KEEP_DAYS) * DAY
         expired = db.execute(f"delete from hits where lived < ? and id {_NOT_WAITING}", [oldest]).rowcount
         sql = "delete from outbox where lived < ? and (destination != ? or refused is not null)"
         if unsent := db.execute(sql, [oldest, outbox.HUB]).rowcount:
@@ -34,21 +35,25 @@ def expire(store: Store, keep_days: int | None = None) -> None:
             audit.note(db, words)
             log.warning(words)
         counts.drop_thin_hours(db, store.clock.now())
+        damage.expire(db, store.folder, lived, oldest)
     if expired:
         store.checkpoint()
 
 
 def scrub_if_due(store: Store) -> None:
-    """An erasure asks for this in its own transaction, so that it is done even after a power cut."""
+    """Clear the last traces of the people and photos that have been deleted."""
     with store.reading() as db:
-        due = facts.get(db, "scrub_due")
-    if due:
-        if shutil.disk_usage(store.folder).free < 2 * (store.folder / FILE).stat().st_size:
-            raise FullError("What was erased may leave traces until the disk has room for twice the database")
-        store.scrub()
-        with store.writing() as db:
-            if facts.get(db, "scrub_due") == due:
-                facts.put(db, "scrub_due", None)
+        gone = dict(db.execute("select id, uid from unscrubbed").fetchall())
+    if not gone:
+        return
+    # Taking the scratch folder empties it of what a backup that was cut off has left.
+    with damage.scratch(store.folder), store.writing() as db:
+        damage.erase(db, store.folder, list(gone.values()))
+    if shutil.disk_usage(store.folder).free < 2 * (store.folder / FILE).stat().st_size:
+        raise FullError("What was erased may leave traces until the disk has room for twice the database")
+    store.scrub()
+    with store.writing() as db:
+        db.execute("delete from unscrubbed where id <= ?", [max(gone)])
 
 
 def release_reserve(folder: Path) -> bool:

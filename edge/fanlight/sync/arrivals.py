@@ -27,7 +27,8 @@ def take(store: Store, changes: wire.Changes, matcher: Matcher, fresh_at: float,
     """One page. The gallery's age is saved only to within `slack`, so that an idle door spares its card."""
     for person in changes.people:
         for photo in person.photos:
-            if photo.templates.keys() != set(matcher.models):  # the hub runs another model
+            is_our_model = photo.templates.keys() == set(matcher.models)
+            if not is_our_model or templates.decoded([*photo.templates.values()]) is None:
                 vectors = matcher.templates(from_jpeg(photo.crop))
                 photo.templates = dict(
                     zip(matcher.models, (each.astype("<f4").tobytes() for each in vectors), strict=True)

@@ -26,6 +26,7 @@ def create_gallery(db: Database) -> None:
             quality real not null,
             added_at real not null,
             crop blob not null,  -- the aligned face as a JPEG, from which any model can make its templates
+            checksum integer,  -- the crop's CRC-32, for when it is read out of a damaged file; none for the hub's
             uid text not null unique default (lower(hex(randomblob(16)))),
             from_hub integer not null default 0,
             unique (person, digest)
@@ -57,5 +58,12 @@ def create_gallery(db: Database) -> None:
             " begin update gallery set revision = revision + 1; end"
             for table in ("people", "templates")
             for change in ("insert", "update", "delete")
+        ),
+        # Who has gone, until their last traces have too. A trigger fills it, so that no power cut skips that.
+        "create table unscrubbed (id integer primary key autoincrement, uid text not null)",
+        *(
+            f"create trigger {table}_gone after delete on {table}"
+            " begin insert into unscrubbed (uid) values (old.uid); end"
+            for table in ("people", "faces")
         ),
     )

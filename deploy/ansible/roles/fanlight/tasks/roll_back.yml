@@ -14,17 +14,19 @@
       changed_when: false
       failed_when: false
 
-    - name: The backup takes the place of the migrated database, but erasures and revoked tokens stay
-      ansible.builtin.command: fanlight restore {{ fanlight_backup }}
+    - name: The backup takes the place of the migrated database, but hits, erasures and revoked tokens stay
+      ansible.builtin.command: fanlight restore {{ fanlight_backup }} --json
+      register: fanlight_restored
       when: fanlight_reading.rc != 0
       changed_when: true
 
-    - name: The hits made since the backup are carried over
-      ansible.builtin.command:
-        cmd: setpriv --reuid fanlight --regid fanlight --clear-groups python3 -I - /var/lib/fanlight
-        stdin: "{{ lookup('file', 'carry_hits.py') }}"
-      when: fanlight_reading.rc != 0
-      changed_when: true
+    - name: The migrated database is gone, unless it holds hits that could not be read
+      ansible.builtin.file:
+        path: "{{ (fanlight_restored.stdout | from_json).set_aside }}"
+        state: absent
+      when:
+        - fanlight_reading.rc != 0
+        - (fanlight_restored.stdout | from_json).kept_hits
 
     - name: The backup is gone
       ansible.builtin.file:

@@ -1,0 +1,37 @@
+"""Starts a door, whatever state its database is in."""
+
+import logging
+from contextlib import closing
+from pathlib import Path
+
+from fanlight.agent.agent import Agent
+from fanlight.core.errors import DamagedError, StoreError
+from fanlight.core.settings import Settings
+from fanlight.store import damage, salvage
+from fanlight.store.database import Store, is_damaged
+from fanlight.store.remains import Remains
+
+log = logging.getLogger("fanlight")
+
+
+def start(folder: Path, settings: Settings) -> Agent:
+    if not (folder / damage.MARK).exists():
+        try:
+            return Agent(folder, settings)
+        except Exception as error:  # damage can show as almost any error
+            if not isinstance(error, DamagedError) and not is_damaged(folder):
+                raise
+            log.warning("%s", error)
+    _begin_anew(folder)
+    return Agent(folder, settings)
+
+
+def _begin_anew(folder: Path) -> None:
+    with damage.replacing(folder) as (new, aside), Store(new) as store, closing(Remains(folder, store.db)) as old:
+        try:
+            salvage.everything(old, store)
+        except StoreError as error:  # a door with less is better than none
+            log.warning("Not everything could be carried over: %s", error)
+    log.warning("The database is damaged. It is set aside in %s, and a new one holds what could be read.", aside)
+    if old.harmed:
+        log.warning("Rows were lost from: %s", ", ".join(sorted(old.harmed)))
