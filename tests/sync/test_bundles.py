@@ -1,8 +1,8 @@
 import pytest
 
 from crowds import record
-from services import join
-from support import ENROLLED, Cli
+from services import STAGED_DOOR, Process, Visitor, free_port, join
+from support import ENROLLED, Cli, eventually
 
 
 @pytest.fixture
@@ -54,3 +54,20 @@ def test_a_changed_or_foreign_bundle_is_refused_whole(cli, north, tmp_path):
     assert people(north) == []
     cli("hub", "doors", "revoke", "north")
     assert "revoked" in cli.failure("gallery", "import", tmp_path / "own.bundle")
+
+
+def test_a_door_that_syncs_by_stick_does_not_call_an_absent_hub_a_fault(cli, tmp_path):
+    join(cli.data, (north := Cli(tmp_path / "north")).data, f"http://127.0.0.1:{free_port()}")
+    with Process(north, "--port", 0, program=STAGED_DOOR) as door, Visitor(door.url) as monitor:
+        eventually(lambda: 'fanlight_check_ok{check="last_sync"} 0.0' in monitor.get("/metrics").text)
+        cli("gallery", "export", tmp_path / "bundle", "--door", "north")
+        north("gallery", "import", tmp_path / "bundle")
+        assert 'fanlight_check_ok{check="last_sync"} 1.0' in monitor.get("/metrics").text
+
+
+def test_a_door_that_reaches_its_hub_again_no_longer_syncs_by_stick(cli, door, tmp_path):
+    cli("gallery", "export", tmp_path / "bundle", "--door", "north")
+    (north := Cli(door.store.folder))("gallery", "import", tmp_path / "bundle")
+    assert north.lines("hub", "status")[0]["by_stick"]
+    door.sync()
+    assert not north.lines("hub", "status")[0]["by_stick"]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from fanlight.core.checks import Check
 from fanlight.core.clock import Clock
-from fanlight.core.errors import FanlightError, StoreError
+from fanlight.core.errors import FanlightError, StoreError, UnreachableError
 from fanlight.core.machine import Machine, clock_check, disk_check
 from fanlight.core.settings import Settings
 
@@ -123,8 +123,11 @@ def _hub(folder: Path) -> Check:
     if not (joined := link.read(folder)):
         return Check("Hub", True, "This door has none.")
     with Client(joined, timeout=10) as client, Store(folder) as store:
+        standing = joining.standing(store)
         try:
             client.greet()
         except FanlightError as error:
+            if standing["by_stick"] and isinstance(error, UnreachableError):
+                return Check("Hub", True, f"This door syncs by USB stick. Waiting for one: {standing['waiting']}.")
             return Check("Hub", False, f"{error}. It is expected at {joined.url}: check that it runs, and the network.")
-        return Check("Hub", True, f"It answers at {joined.url}. Waiting for it: {joining.standing(store)['waiting']}.")
+        return Check("Hub", True, f"It answers at {joined.url}. Waiting for it: {standing['waiting']}.")

@@ -23,7 +23,9 @@ def cursor(store: Store) -> wire.Cursor | None:
     return place and wire.Cursor(**place)
 
 
-def take(store: Store, changes: wire.Changes, matcher: Matcher, fresh_at: float, slack: float = HOUR) -> None:
+def take(
+    store: Store, changes: wire.Changes, matcher: Matcher, fresh_at: float, slack: float = HOUR, by_stick: bool = False
+) -> None:
     """One page. The gallery's age is saved only to within `slack`, so that an idle door spares its card."""
     for person in changes.people:
         for photo in person.photos:
@@ -46,6 +48,7 @@ def take(store: Store, changes: wire.Changes, matcher: Matcher, fresh_at: float,
         if changes.more:
             return
         applied = _apply(db, matcher, afresh)
+        facts.put(db, "by_stick", by_stick or None)
         if applied or place != facts.get(db, "cursor") or abs(fresh_at - facts.get(db, "gallery_fresh_at", 0)) >= slack:
             for name, value in (("cursor", place), ("gallery_fresh_at", fresh_at), ("gallery_made_at", changes.made)):
                 facts.put(db, name, value)

@@ -11,7 +11,16 @@ from fanlight.sync import link
 from fanlight.sync.link import Link
 
 LOCK = "sync.lock"  # the command line and the agent take turns with the hub
-STATE = ("cursor", "arrival", "acked", "gallery_fresh_at", "gallery_fresh_lived", "gallery_made_at", "bundles_out")
+STATE = (
+    "cursor",
+    "arrival",
+    "acked",
+    "gallery_fresh_at",
+    "gallery_fresh_lived",
+    "gallery_made_at",
+    "bundles_out",
+    "by_stick",
+)
 
 
 def join(store: Store, new: Link) -> None:
@@ -53,5 +62,6 @@ def standing(store: Store) -> dict[str, Any]:
             "waiting": waiting,
             "refused": refused,
             "revision": facts.get(db, "cursor", {}).get("revision"),
+            "by_stick": facts.get(db, "by_stick", False),
             "gallery_fresh_at": facts.get(db, "gallery_fresh_at"),
         }

@@ -50,7 +50,7 @@ def import_gallery(store: Store, path: Path, matcher: Matcher) -> None:
         label, pages = bundles.read(path, key, "gallery", wire.Changes, held_since)
         for page in pages:
             # A gallery is as old as its bundle. Where the door's clock is behind, that can only be guessed.
-            arrivals.take(store, page, matcher, min(label.made, store.clock.now()), slack=0)
+            arrivals.take(store, page, matcher, min(label.made, store.clock.now()), slack=0, by_stick=True)
         with store.writing() as db:
             through = dict(facts.get(db, "bundles_out", [])).get(label.answers, 0)
             db.execute("delete from outbox where destination = ? and sequence <= ?", [outbox.HUB, through])

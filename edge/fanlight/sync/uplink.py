@@ -10,7 +10,7 @@ from fanlight.core.errors import FanlightError, UnreachableError
 from fanlight.core.files import locked
 from fanlight.core.sections.sync import SyncSettings
 from fanlight.gallery.matchers import Matcher
-from fanlight.store import outbox
+from fanlight.store import facts, outbox
 from fanlight.store.database import Store
 from fanlight.store.workers import Worker
 from fanlight.sync import joining, link
@@ -64,10 +64,15 @@ class Uplink:
     def checks(self, store: Store) -> list[Check]:
         if not (store.folder / link.FILE).exists():
             return [Check("Last sync", True, "This door has no hub, and keeps everything itself.")]
+        with store.reading() as db:
+            by_stick = facts.get(db, "by_stick")
+        backlog = backlog_check(store, "Hits waiting", outbox.HUB)
+        if by_stick:  # the gallery's age says when the next one is due
+            return [Check("Last sync", True, "By USB stick. The hub has not been reached since."), backlog]
         since = store.clock.uptime() - self.synced_at
         last = "Not since this start." if math.isinf(since) else f"{in_words(since)} ago."
         trouble = f" {self.worker.trouble}." if self.worker.trouble else ""
-        return [Check("Last sync", not trouble, last + trouble), backlog_check(store, "Hits waiting", outbox.HUB)]
+        return [Check("Last sync", not trouble, last + trouble), backlog]
 
 
 def backlog_check(store: Store, name: str, destination: str, trouble: str | None = None) -> Check:
