@@ -6,7 +6,6 @@ from gpiozero import LED, Device
 from gpiozero.pins.mock import MockFactory
 
 from fanlight.agent import led
-from fanlight.core.errors import SettingsError
 from fanlight.core.sections.device import LedSettings
 from support import eventually
 
@@ -29,9 +28,9 @@ def test_the_light_is_steady_then_blinks_then_goes_out(pin):
     assert not pin.state
 
 
-def test_a_pin_in_use_gets_one_line(pin):
-    with LED(17), pytest.raises(SettingsError, match="GPIO 17 for led.pin"):
-        led.status_light(LedSettings(pin=17), lambda: True).__enter__()
+def test_a_pin_in_use_is_logged_and_stops_nothing(pin, caplog):
+    with LED(17), led.status_light(LedSettings(pin=17), lambda: True):
+        assert "GPIO 17 for led.pin" in caplog.text
 
 
 def test_with_no_pin_gpiozero_is_not_needed(monkeypatch):

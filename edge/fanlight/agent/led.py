@@ -1,27 +1,36 @@
 """The status light: steady while all is well, blinking while something is wrong, dark when the door is not running."""
 
+import logging
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
-from fanlight.core.errors import SettingsError
 from fanlight.core.sections.device import LedSettings
 
+if TYPE_CHECKING:
+    from gpiozero import LED
+
 BLINK_SECONDS = 0.5
+
+
+def _claim(pin: int) -> "LED | None":
+    """A light is no reason to leave the door unwatched."""
+    from gpiozero import LED
+
+    try:
+        return LED(pin)
+    except Exception as error:  # each pin library that gpiozero may pick has errors of its own
+        logging.getLogger("fanlight").warning("The light stays dark. Cannot use GPIO %s for led.pin: %s", pin, error)
+        return None
 
 
 @contextmanager
 def status_light(settings: LedSettings, is_well: Callable[[], bool]) -> Iterator[None]:
     """`is_well` is called from another thread, twice a second."""
-    if settings.pin is None:
+    if settings.pin is None or not (light := _claim(settings.pin)):
         yield
         return
-    from gpiozero import LED
-
-    try:
-        light = LED(settings.pin)
-    except Exception as error:  # each pin library that gpiozero may pick has errors of its own
-        raise SettingsError(f"Cannot use GPIO {settings.pin} for led.pin: {error}") from error
     done = threading.Event()
 
     def show() -> None:
