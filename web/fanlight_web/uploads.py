@@ -17,7 +17,6 @@ from fanlight.gallery.folders import Entry
 from fanlight.gallery.people import Person
 from fanlight.harvest.align import align
 from fanlight.harvest.finder import FaceFinder
-from fanlight.harvest.quality import frontality
 from fanlight.store import audit
 from fanlight_web.context import service, store
 from fanlight_web.hits import day_in
@@ -92,7 +91,7 @@ def _faces(content: bytes) -> Iterator[dict[str, Any]]:
         raise PhotoError(f"The photo is refused: {error}") from error
     for face in FaceFinder(models.network).in_photo(photo.image)[:MOST_FACES]:
         crop = align(photo.image, face.landmarks)
-        match = gallery.match(gallery.matcher.probe(crop).posed(frontality(face.landmarks)))
+        match = gallery.search(crop, face.landmarks)
         yield {
             "box": face.box.within(photo.image).scaled(photo.reduction).rounded(),
             "person": match.person,

@@ -16,9 +16,8 @@ class Pulse:
     def __init__(self) -> None:
         self.source: Source | None = None
         self.frames, self._last = 0, time.monotonic()
-        self._beats = deque[tuple[float, float]](
-            maxlen=120 * RECENT_SECONDS
-        )  # when a frame was done, and how long it took
+        # When a frame was done, and how long it took.
+        self._beats = deque[tuple[float, float]](maxlen=120 * RECENT_SECONDS)
 
     def beat(self, started: float) -> None:
         self.frames, self._last = self.frames + 1, time.monotonic()

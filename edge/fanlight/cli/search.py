@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 
     from fanlight.core.values import Face
 
-# From an aligned face and its frontality to what is printed of it.
-LookUp = Callable[["np.ndarray", float], dict[str, Any]]
+# From an aligned face and its landmarks in the photo to what is printed of it.
+LookUp = Callable[["np.ndarray", "np.ndarray"], dict[str, Any]]
 
 
 @click.command(short_help="Say who is in each photo.")
@@ -37,7 +37,6 @@ def search(
     from fanlight.core import models
     from fanlight.harvest.align import align
     from fanlight.harvest.finder import FaceFinder
-    from fanlight.harvest.quality import frontality
 
     if sheets and not data_set:
         raise click.UsageError("--sheets needs --in.")
@@ -46,7 +45,7 @@ def search(
 
     def faces_in(image: "np.ndarray") -> Iterator[tuple["Face", dict[str, Any]]]:
         for face in finder.in_photo(image):
-            yield face, look_up(align(image, face.landmarks), frontality(face.landmarks))
+            yield face, look_up(align(image, face.landmarks), face.landmarks)
 
     report_faces(photos, faces_in, _say_face, as_json)
 
@@ -57,8 +56,8 @@ def _in_gallery(site: Site) -> LookUp:
     with site.open() as store:
         gallery = Gallery(store, site.settings)
 
-    def look_up(crop: "np.ndarray", facing: float) -> dict[str, Any]:
-        match = gallery.match(gallery.matcher.probe(crop).posed(facing))
+    def look_up(crop: "np.ndarray", landmarks: "np.ndarray") -> dict[str, Any]:
+        match = gallery.search(crop, landmarks)
         candidates = [{"person": person, "score": round(score, 4)} for person, score in match.candidates]
         return {"person": match.person, "candidates": candidates}
 
@@ -78,7 +77,7 @@ def _in_data_set(site: Site, folder: Path, top: int, sheets: Path) -> LookUp:
         sheets.mkdir(mode=0o700, parents=True, exist_ok=True)
     unused = (path for number in count(1) if not (path := sheets / f"sheet-{number:04}.jpg").exists())
 
-    def look_up(crop: "np.ndarray", _: float) -> dict[str, Any]:
+    def look_up(crop: "np.ndarray", _: "np.ndarray") -> dict[str, Any]:
         found = collection.similar(crop, top)
         with new_file(sheet := next(unused)) as file:
             file.write(to_jpeg(collection.contact_sheet(crop, found), 90))

@@ -4,6 +4,8 @@ import datetime
 import threading
 from dataclasses import dataclass
 
+import numpy as np
+
 from fanlight.core.clock import DAY
 from fanlight.core.settings import Settings
 from fanlight.core.values import Match
@@ -11,6 +13,7 @@ from fanlight.gallery import templates
 from fanlight.gallery.index import Index
 from fanlight.gallery.matchers import BARE, MATCHERS, Probe
 from fanlight.gallery.trust import Bar, Tail
+from fanlight.harvest.quality import frontality
 from fanlight.store import facts, odometer
 from fanlight.store.database import Store
 
@@ -58,6 +61,10 @@ class Gallery:
             least_scores = dict(db.execute("select id, least_score from people where least_score").fetchall())
             shelves = [templates.load_index(db, model, version[1]) for model in self.matcher.models]
             return _Snapshot(version, shelves, names, least_scores)
+
+    def search(self, crop: np.ndarray, landmarks: np.ndarray) -> Match:
+        """For the aligned face of a photo, which has no others to be blended with."""
+        return self.match(self.matcher.probe(crop).posed(frontality(landmarks)))
 
     def match(self, probe: Probe, tries: int = 1) -> Match:
         """One who is matched several times has as many chances of a false name, so those `tries` share the rate."""

@@ -54,7 +54,7 @@ def add_if_new(db: Database, person: Person) -> None:
     sql = "insert into people (id, name, consent, consented_at, expires) values (?, ?, ?, ?, ?) on conflict do nothing"
     if db.execute(sql, row).rowcount:
         audit.note(db, "enrolled", person.id)
-        _join(db, person.id, person.groups or [EVERYONE])
+        _join(db, person.id, groups_or_everyone(person.groups))
     elif not set(person.groups) <= set(held := groups_of(db, person.id)):
         set_groups(db, person.id, [*held, *person.groups])
 
@@ -83,6 +83,10 @@ def group_names(texts: Iterable[str]) -> tuple[str, ...]:
     return names
 
 
+def groups_or_everyone(texts: Iterable[str]) -> tuple[str, ...]:
+    return group_names(texts) or (EVERYONE,)
+
+
 def groups_of(db: Database, person: str) -> list[str]:
     sql = "select memberships.name from memberships join people on uid = person where id = ? and current order by 1"
     return [row[0] for row in db.execute(sql, [person])]
@@ -91,7 +95,7 @@ def groups_of(db: Database, person: str) -> list[str]:
 def set_groups(db: Database, person: str, groups: Iterable[str]) -> None:
     record = require_own(db, person)
     db.execute("update memberships set current = 0 where person = ?", [record["uid"]])
-    _join(db, record["id"], group_names(groups) or [EVERYONE])
+    _join(db, record["id"], groups_or_everyone(groups))
     audit.note(db, "groups changed", record["id"])
 
 

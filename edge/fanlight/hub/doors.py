@@ -12,7 +12,7 @@ from fanlight.core.addresses import is_safe_url
 from fanlight.core.certificates import certificate_and_key, to_pin
 from fanlight.core.errors import RecordError
 from fanlight.core.sections.page import PageSettings
-from fanlight.gallery.people import EVERYONE, fault_in, group_names, tidy
+from fanlight.gallery.people import fault_in, groups_or_everyone, tidy
 from fanlight.store import audit, facts
 from fanlight.store.accounts import digest
 from fanlight.store.database import Store
@@ -70,7 +70,7 @@ def invite(store: Store, name: str, groups: Iterable[str], url: str | None, page
             "insert into doors (name, token_hash, bundle_key, groups, past_groups, added_at)"
             " values (?1, ?2, ?3, ?4, '[]', ?5)"
             " on conflict (name) do update set token_hash = ?2, bundle_key = ?3, bundle_made_at = 0",
-            [name, digest(token), key, json.dumps(group_names(groups) or [EVERYONE]), store.clock.now()],
+            [name, digest(token), key, json.dumps(groups_or_everyone(groups)), store.clock.now()],
         )
         if groups:
             set_groups(db, name, groups)
@@ -80,7 +80,7 @@ def invite(store: Store, name: str, groups: Iterable[str], url: str | None, page
 
 
 def set_groups(db: Database, name: str, groups: Iterable[str]) -> None:
-    door, wanted = require(db, name), list(group_names(groups) or [EVERYONE])
+    door, wanted = require(db, name), list(groups_or_everyone(groups))
     if wanted != door.groups:
         past = sorted({*door.groups, *door.past_groups})
         db.table("doors").update(door.name, {"groups": json.dumps(wanted), "past_groups": json.dumps(past)})
