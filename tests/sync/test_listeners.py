@@ -149,6 +149,16 @@ def test_a_webhook_gets_signed_events_and_one_that_it_chokes_on_holds_up_no_othe
         assert (taken[1]["event_type"], taken[1]["id"]) == ("withdrawn", taken[0]["id"])
 
 
+def test_a_damaged_record_holds_up_no_other_event(data):
+    with receiver(lambda _: 204) as (settings, taken), Store(data) as store:
+        for person in ("amber", "blue"):
+            record(store, person, settings=settings)
+        store.db.execute("update outbox set record = 'not json' where sequence = 1")
+        (listener := Listener("webhook", settings, "north")).round(store)
+        assert [event["person"] for event in taken] == ["blue"]
+        assert "damaged" in listener.check(store).text
+
+
 def test_a_hub_passes_on_its_doors_hits_once_and_its_alerts(hub, door):
     record(door.store, "blue")
     with receiver(lambda _: 204) as (settings, taken):

@@ -45,9 +45,8 @@ class Listener:
             with store.reading() as db:  # one at a time, so that an erasure stops the very next
                 if not (letters := outbox.waiting(db, self.destination, 1)):
                     return
-                event = self._event(db, letter := letters[0])
             try:
-                if event:
+                if event := self._event(store, letter := letters[0]):
                     self._sender.send(event)
             except SyncError as error:
                 with store.writing() as db:
@@ -59,8 +58,15 @@ class Listener:
             with store.writing() as db:
                 outbox.remove(db, [letter.sequence])
 
-    def _event(self, db: Database, letter: outbox.Letter) -> dict[str, Any] | None:
+    def _event(self, store: Store, letter: outbox.Letter) -> dict[str, Any] | None:
         """None if its person has gone meanwhile."""
+        try:
+            with store.reading() as db:
+                return self._from_record(db, letter)
+        except (ValueError, KeyError, TypeError, OverflowError) as error:
+            raise RefusedError("the record is damaged") from error
+
+    def _from_record(self, db: Database, letter: outbox.Letter) -> dict[str, Any] | None:
         record = json.loads(letter.record)
         event = {"id": record["id"], "time": iso_time(record["time"]), "door": record["door"] or self._own_name}
         if letter.kind == "alert":
