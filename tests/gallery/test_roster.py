@@ -86,6 +86,9 @@ def test_each_way_of_saving_gives_the_same_people(read, content):
         ("id,name,consent\n1,Roe, Sam,yes", "row 2 has more cells"),
         ('id,name,consent\n1,"Sam,yes\n2,Kim,yes', "stray quotation mark"),
         ("id,consent,consent date\n1,no,2026-09-01", "could each be the consent"),
+        ("id,Consent withdrawn\n1,yes", "says who does not consent"),
+        ("id,Opted out?\n1,yes", "says who does not consent"),
+        ("id,No consent\n1,x", "says who does not consent"),
         (workbook(SHEET, SHEET), "more than one sheet"),
         (workbook(SHEET)[:900], "damaged"),
         (b"\xd0\xcf\x11\xe0" + bytes(99), "old .xls"),
@@ -96,6 +99,11 @@ def test_each_way_of_saving_gives_the_same_people(read, content):
 def test_what_is_wrong_or_ambiguous_gets_a_message(read, content, cause):
     with pytest.raises(RosterError, match=cause):
         read(content)
+
+
+@pytest.mark.parametrize("answer", ["Withheld", "rejected", "Consent not given", "doesn't agree", "form unsigned"])
+def test_a_refusal_in_other_words_is_no_consent(read, answer):
+    assert read(f"id,Consent (given or refused)\n1,{answer}\n2,given").refusing == {"1"}
 
 
 def test_only_a_plain_answer_is_consent(read):

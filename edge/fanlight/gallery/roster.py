@@ -20,8 +20,14 @@ HEADINGS = {
     "expires": r".*expir.*|.*until|end(s|date)?|valid(to|till)",
 }
 REFUSAL = re.compile(
-    r"^(no|not|n|none|false|0|nein|non|falsch|faux)\b(?!\.\s*\d)|withdr|revoked|refused|declined|denied|opt(ed)?.?out",
+    r"^(no|not|n|none|false|0|nein|non|falsch|faux)\b(?!\.\s*\d)"
+    r"|(\bnot|n.t) (given|signed|consent|agree)|opt(ed)?.?out|object(s|ed)\b"
+    r"|withdr|withheld|revoked|refused|declined|denied|rejected|disagree|cancell?ed|expired|unsigned",
     re.IGNORECASE,
+)
+# Under such a heading, "yes" means no.
+TURNED_ROUND = re.compile(
+    r"opt(ed)?out.*|no[tn]?consent.*|(?=.*consent).*(withdr|withheld|revok|refus|declin|denied).*"
 )
 UNANSWERED = re.compile(r"^\W*$|^#|^(na|null|tbc|tbd|unknown)$|pending|awaiting", re.IGNORECASE)
 NO_EXPIRY = ("", "-", "never", "none", "n/a")
@@ -50,8 +56,12 @@ class Roster:
         raise PhotoError(f"{person} is not in the roster{hint}")
 
 
+def _bare(title: str) -> str:
+    return re.sub(r"\(.*\)|[\W_]", "", title.lower())
+
+
 def _columns(header: list[str]) -> list[tuple[str, int]]:
-    titles = [re.sub(r"\(.*\)|[\W_]", "", title.lower()) for title in header]
+    titles = [_bare(title) for title in header]
     return [
         (field, at) for at, title in enumerate(titles) for field in HEADINGS if re.fullmatch(HEADINGS[field], title)
     ]
@@ -65,6 +75,9 @@ def _rate_header(row: list[str]) -> int:
 def _records(first: int, header: list[str], rows: Rows) -> dict[int, dict[str, str]]:
     """Each row that lists someone, by its number in the spreadsheet."""
     columns = _columns(header)
+    for title in header:
+        if TURNED_ROUND.fullmatch(_bare(title)):
+            raise RosterError(f"the column {title!r} says who does not consent; replace it with one that says who does")
     for field, at in columns:
         if (other := dict(columns)[field]) != at:
             raise RosterError(f"the columns {header[at]!r} and {header[other]!r} could each be the {field}; rename one")
