@@ -124,6 +124,17 @@ def test_a_door_starts_on_a_full_disk(data, small_disk, clip):
     assert len(cli.lines("hits", "list")) == 2
 
 
+def test_a_door_starts_on_a_full_disk_with_a_damaged_database(data, small_disk, clip):
+    cli = Cli(shutil.copytree(data, small_disk / "data"))
+    cli("run", "--source", clip, "--no-web")
+    with Store(cli.data) as store:
+        add_hits(store, ["blue"], 2000, thumbnails=2000)
+    (cli.data / "damaged").touch()
+    fill(small_disk)
+    assert [passage["person"] for passage in cli.lines("run", "--source", clip, "--no-web")] == ["amber", None]
+    assert len(cli.lines("hits", "list", "--limit", 9999)) == 2002
+
+
 def test_passages_wait_in_memory_while_none_can_be_stored(data):
     agent = Agent(data, Settings())
     with running(agent, lambda _: HALL) as found, agent.open() as store:

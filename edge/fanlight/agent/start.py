@@ -7,7 +7,7 @@ from pathlib import Path
 from fanlight.agent.agent import Agent
 from fanlight.core.errors import DamagedError, StoreError
 from fanlight.core.settings import Settings
-from fanlight.store import damage, salvage
+from fanlight.store import damage, salvage, upkeep
 from fanlight.store.database import Store, is_damaged
 from fanlight.store.remains import Remains
 
@@ -27,6 +27,7 @@ def start(folder: Path, settings: Settings) -> Agent:
 
 
 def _begin_anew(folder: Path) -> None:
+    upkeep.release_reserve(folder)
     with damage.replacing(folder) as (new, aside), Store(new) as store, closing(Remains(folder, store.db)) as old:
         try:
             salvage.everything(old, store)

@@ -1,12 +1,14 @@
 """What a new or restored database takes over from the one whose place it takes."""
 
 import json
+import shutil
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
+from fanlight.core.machine import LOW_DISK
 from fanlight.store import facts, odometer
 from fanlight.store.database import Store
 from fanlight.store.remains import Remains, Row
@@ -48,7 +50,7 @@ def hits(old: Remains, store: Store) -> bool:
     _copy(store, "hits", (hit | {"person": present.get(hit["person"])} for hit in aged(old.rows("hits"))))
     for table in ("counts", "expression_counts"):
         _copy(store, table, old.rows(table), "replace")
-    _copy(store, "thumbnails", old.rows("thumbnails"))  # last, in case the disk fills
+    _copy(store, "thumbnails", _thumbnails(old, store))
     return not old.harmed & HIT_TABLES
 
 
@@ -66,6 +68,15 @@ def _facts(old: Remains) -> dict[str, Any]:
         with suppress(TypeError, ValueError):
             known[fact["name"]] = json.loads(fact["value"])
     return known
+
+
+def _thumbnails(old: Remains, store: Store) -> Iterator[Row]:
+    """For as long as they leave the door room to run."""
+    for thumbnail in old.rows("thumbnails"):
+        if shutil.disk_usage(store.folder).free < LOW_DISK:
+            old.harmed.add("thumbnails")
+            return
+        yield thumbnail
 
 
 def _own_faces(old: Remains) -> Iterator[Row]:
