@@ -1,5 +1,6 @@
 """`train`."""
 
+import io
 import sys
 from pathlib import Path
 
@@ -46,20 +47,12 @@ def expressions(site: Site, folder: Path, names: tuple[str, ...], cropped: bool,
 
 
 def _save(file: Path, arrays: dict, data_folder: Path) -> None:
-    """The old file stays whole until the new one is."""
-    import os
-    import secrets
-
     import numpy as np
 
-    from fanlight.core.files import new_file, writing_to
+    from fanlight.core.files import replace_file, writing_to
 
-    draft = file.with_name(f".{secrets.token_hex(8)}")
     with writing_to(file):
         for folder in (data_folder, file.parent):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with new_file(draft) as stream:
-            np.savez(stream, **arrays)
-            stream.flush()
-            os.fsync(stream.fileno())
-            draft.replace(file)
+    np.savez(content := io.BytesIO(), **arrays)
+    replace_file(file, content.getvalue())

@@ -14,7 +14,8 @@ from fanlight.core.errors import FanlightError, PhotoError, reason
 from fanlight.core.images import warped
 from fanlight.core.photos import is_photo, natural_order, read_photo
 from fanlight.expression.classifier import LABELS
-from fanlight.expression.preprocess import CROPPED, normalised
+from fanlight.expression.framing import whole_crop
+from fanlight.expression.preprocess import normalised
 from fanlight.gallery.portraits import by_prominence
 from fanlight.harvest.finder import FaceFinder
 
@@ -91,8 +92,9 @@ def read_samples(photos: Iterable[Listed], cropped: bool) -> tuple[list[Sample],
     for photo in photos:
         try:
             image = read_photo(photo.file).image
+            grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
             if cropped:
-                landmarks = CROPPED * image.shape[1::-1]
+                landmarks = whole_crop(grey).landmarks
             elif faces := by_prominence(finder.in_photo(image), image):
                 landmarks = faces[0].landmarks
             else:
@@ -100,7 +102,6 @@ def read_samples(photos: Iterable[Listed], cropped: bool) -> tuple[list[Sample],
         except PhotoError as error:
             refused[photo.file] = str(error)
         else:
-            grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
             samples.append(Sample(*_near_face(grey, landmarks), photo.label, photo.person))
     if not samples:
         file, why = next(iter(refused.items()))
