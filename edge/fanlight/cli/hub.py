@@ -1,7 +1,7 @@
 """`hub`: run one, and join a door to it."""
 
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -9,6 +9,9 @@ from fanlight.cli.doors import doors
 from fanlight.cli.options import Site, json_option, with_site
 from fanlight.cli.output import done, remark, show_table
 from fanlight.cli.serving import HUB_PORT, page_of, page_options, stop_on_signal
+
+if TYPE_CHECKING:
+    from fanlight.store.database import Store
 
 LONGEST_INVITATION = 20_000
 
@@ -64,7 +67,7 @@ def sync(site: Site, as_json: bool) -> None:
     with site.open() as store, Client(link.require(site.folder)) as client, locked(site.folder / joining.LOCK):
         client.take_gallery(store, MATCHERS[site.settings.matcher](), slack=0)
         sent = client.send_hits(store)
-        standing = _standing(site)
+        standing = _standing(store)
         upkeep.scrub_if_due(store)
     done(standing | {"sent": sent}, f"Sent {sent}. The gallery is at revision {standing['revision']}.", as_json)
 
@@ -74,15 +77,15 @@ def sync(site: Site, as_json: bool) -> None:
 @with_site
 def status(site: Site, as_json: bool) -> None:
     """Show this door's hub, and what waits for it."""
-    show_table([_standing(site)], as_json, "")
+    with site.open() as store:
+        show_table([_standing(store)], as_json, "")
 
 
-def _standing(site: Site) -> dict[str, Any]:
+def _standing(store: "Store") -> dict[str, Any]:
     from fanlight.core.clock import iso_time
     from fanlight.sync import joining
 
-    with site.open() as store:
-        standing = joining.standing(store)
+    standing = joining.standing(store)
     return standing | {"gallery_fresh_at": standing["gallery_fresh_at"] and iso_time(standing["gallery_fresh_at"])}
 
 

@@ -127,7 +127,7 @@ def listing(store: Store, text: str = "", after: str = "", most: int = -1) -> li
     )
 
     def fits(held: str) -> bool:
-        plain = _plain(held)
+        plain = _plain(held) if words else ""
         return all(word in plain for word in words)
 
     with store.reading() as db:
