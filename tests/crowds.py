@@ -17,7 +17,7 @@ from fanlight.demo import cast
 from fanlight.gallery import people, templates
 from fanlight.gallery.matchers import CLASSIC_WEIGHT, Default
 from fanlight.harvest.align import align
-from fanlight.store import ledger, odometer
+from fanlight.store import ledger, retention_clock
 from fanlight.store.database import Store
 
 
@@ -69,7 +69,7 @@ def add_hits(store, ids, count, thumbnails=0, days=25):
     made, jpeg, now = [secrets.token_hex(16) for _ in range(count)], to_jpeg(crop(), 85), time.time()
     with store.writing() as db:
         lived, last = (
-            odometer.read(db, store.clock),
+            retention_clock.read(db, store.clock),
             db.execute("select coalesce(max(rowid), 0) from hits").fetchone()[0],
         )
         ages = np.linspace(days * 86_400, 0, count).tolist()

@@ -5,8 +5,8 @@ from functools import cache
 import cv2
 import numpy as np
 
+from fanlight.core.labels import LABELS
 from fanlight.demo.cast import COATS, FACE_POINTS, FACE_SIDE, FOLDER
-from fanlight.expression.classifier import LABELS
 from fanlight.expression.preprocess import normalised
 
 PEOPLE = list(COATS)

@@ -108,12 +108,12 @@ def running(agent, scene, **camera):
 @contextmanager
 def watching(data, *roles, settings=None):
     agent = Agent(data, settings or Settings())
-    with agent.window.watching(), running(agent, standing(*roles)) as found:
+    with agent.live_view.watching(), running(agent, standing(*roles)) as found:
         yield agent, found
 
 
 def in_view(agent):
-    return [face.person for face in view.faces] if (view := agent.window.view) else []
+    return [face.person for face in view.faces] if (view := agent.live_view.view) else []
 
 
 def join(hub_folder, door_folder, url, name="north", groups=()):

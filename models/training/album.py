@@ -13,7 +13,7 @@ SURE = 0.7  # below this labeller's score a face is neither taught nor punished
 
 
 @dataclass
-class Photo:
+class LabelledPhoto:
     pixels: np.ndarray
     faces: np.ndarray  # N x 7 x 2; in a portrait the subject comes first
     scores: np.ndarray
@@ -27,7 +27,7 @@ def mirror(faces: np.ndarray, width: int) -> np.ndarray:
     return mirrored
 
 
-def write_album(path: Path, photos: Iterable[Photo]) -> None:
+def write_album(path: Path, photos: Iterable[LabelledPhoto]) -> None:
     shapes, faces, scores, people = [], [], [], []
     with path.with_suffix(".pixels").open("wb") as pixels:
         for photo in photos:
@@ -42,7 +42,7 @@ def write_album(path: Path, photos: Iterable[Photo]) -> None:
     )
 
 
-def read_album(path: Path) -> list[Photo]:
+def read_album(path: Path) -> list[LabelledPhoto]:
     index = np.load(path.with_suffix(".npz"))
     shapes, face_ends = index["shapes"], index["counts"].cumsum()[:-1]
     pixels = np.split(np.asarray(np.memmap(path.with_suffix(".pixels"), mode="r")), shapes.prod(1).cumsum()[:-1])
@@ -54,4 +54,6 @@ def read_album(path: Path) -> list[Photo]:
         index["people"],
         strict=True,
     )
-    return [Photo(flat.reshape(shape), faces, scores, str(person)) for flat, shape, faces, scores, person in rows]
+    return [
+        LabelledPhoto(flat.reshape(shape), faces, scores, str(person)) for flat, shape, faces, scores, person in rows
+    ]

@@ -18,13 +18,13 @@ from fanlight.features.embedder import embed
 from fanlight.features.fusion import lbp_hog_vector, unit
 from fanlight.features.masks import mask_evidence
 from fanlight.gallery.matchers import BARE, MATCHERS, Default, Matcher
-from fanlight.gallery.trust import Tail, crowd
+from fanlight.gallery.thresholds import Tail, crowd
 from fanlight.harvest.align import ALIGNED, ALIGNED_BOX, align
 from fanlight.harvest.light import brightened, compensated_grey
 from fanlight.harvest.quality import frontality
 from fanlight.harvest.refiner import refine
 from training import camera, covers
-from training.album import LANDMARKS, Photo
+from training.album import LANDMARKS, LabelledPhoto
 from training.views import Albums
 
 PROTOTYPES = 512
@@ -34,7 +34,7 @@ OUTRIGHT = 0.5
 SAMPLES = (100, 400, 1000)
 
 
-def one_each(photos: list[Photo]) -> list[np.ndarray]:
+def one_each(photos: list[LabelledPhoto]) -> list[np.ndarray]:
     seen, chosen = Counter[str](), []
     for photo in photos:
         seen[photo.person] += 1
@@ -61,15 +61,15 @@ def at_a_door(crop: np.ndarray, masked: bool, rng: Generator) -> np.ndarray:
 
 def fit_prototypes(crops: list[np.ndarray], rng: Generator) -> dict[str, np.ndarray]:
     fitted, evidence = {}, []
-    for shelf in ("bare", "masked"):
-        views = [at_a_door(crop, shelf == "masked", rng) for crop in crops]
+    for variant in ("bare", "masked"):
+        views = [at_a_door(crop, variant == "masked", rng) for crop in crops]
         embeddings = [embed(models.network("embedder"), brightened(view)) for view in views]
         evidence += [
             mask_evidence(each, lbp_hog_vector(compensated_grey(view)))
             for each, view in zip(embeddings, views, strict=True)
         ]
         directions = np.stack([unit(each) for each in embeddings])
-        fitted[shelf] = KMeans(PROTOTYPES, init="random", n_init=1, random_state=0).fit(directions).cluster_centers_
+        fitted[variant] = KMeans(PROTOTYPES, init="random", n_init=1, random_state=0).fit(directions).cluster_centers_
     test = LogisticRegression(C=10, fit_intercept=False, max_iter=300).fit(
         np.stack(evidence), np.repeat([0, 1], len(crops))
     )
@@ -100,9 +100,9 @@ def fit_tail(scores: np.ndarray, certainties: np.ndarray) -> Tail:
 
 def fit_tails(matcher: Matcher, crops: list[np.ndarray], rng: Generator) -> list[Tail]:
     templates, tails = np.array([matcher.templates(crop) for crop in crops]), []
-    for shelf in range(len(matcher.SHELVES)):
-        probes = [matcher.probe(at_a_door(crop, shelf != BARE, rng)) for crop in crops]
-        scores = np.stack([probe.vector for probe in probes]) @ templates[:, shelf].T
+    for variant in range(len(matcher.VARIANTS)):
+        probes = [matcher.probe(at_a_door(crop, variant != BARE, rng)) for crop in crops]
+        scores = np.stack([probe.vector for probe in probes]) @ templates[:, variant].T
         tails.append(fit_tail(scores, np.array([probe.certainty for probe in probes])))
     return tails
 
@@ -119,7 +119,7 @@ def main() -> None:
     # Only LFW says who is who. FairFace repeats people, whose scores would pass for strangers'.
     strangers = unrelated(lfw)
     tails = {name: fit_tails(kind(), strangers, rng) for name, kind in MATCHERS.items()}
-    np.savez(models.FOLDER / "trust.npz", allow_pickle=False, **tails)
+    np.savez(models.FOLDER / "thresholds.npz", allow_pickle=False, **tails)
     print(tails)
 
 

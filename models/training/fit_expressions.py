@@ -7,11 +7,11 @@ import cv2
 import numpy as np
 
 from fanlight.core import models
+from fanlight.core.labels import LABELS
 from fanlight.core.values import Box
-from fanlight.expression.classifier import LABELS
 from fanlight.expression.methods import METHODS
 from fanlight.expression.preprocess import CROPPED, normalised
-from fanlight.harvest.finder import LEAST_SCORE
+from fanlight.harvest.finder import MIN_SCORE
 from fanlight.harvest.refiner import refine
 
 SIDE = 48
@@ -26,9 +26,9 @@ def read(folder: Path) -> tuple[list[np.ndarray], list[int], list[str]]:
         for file in sorted(file for file in (folder / name).glob("*.jpg") if len(file.suffixes) == 1):
             image = cv2.imread(str(file))
             found = refine(refiner, image, refine(refiner, image, USUAL_BOX).box)
-            if found.score >= LEAST_SCORE:
+            if found.score >= MIN_SCORE:
                 grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
-                # Lessons mirror every other face, so the two cuts take turns to come first.
+                # TrainingSet mirror every other face, so the two cuts take turns to come first.
                 cuts = [CROPPED * SIDE, found.landmarks][:: 1 if len(faces) % 4 else -1]
                 faces += [normalised(grey, landmarks) for landmarks in cuts]
                 labels += [label] * 2

@@ -14,16 +14,16 @@ from fanlight.harvest.align import align
 from fanlight.harvest.light import compensated_grey
 from fanlight.harvest.quality import frontality
 from training import camera
-from training.album import LANDMARKS, Photo
+from training.album import LANDMARKS, LabelledPhoto
 from training.views import Albums
 
 DIMENSIONS = 128
 SHRINKAGE = 0.5  # added to each direction's variance within a person, as a share of the mean
-MOST_PHOTOS = 12  # of one person
+MAX_PHOTOS = 12  # of one person
 FAIRFACE_PEOPLE = 9000
 
 
-def seen_again(photo: Photo, rng: Generator) -> np.ndarray:
+def seen_again(photo: LabelledPhoto, rng: Generator) -> np.ndarray:
     """The vector of the photo as another camera might have taken it."""
     landmarks = photo.faces[0, LANDMARKS]
     crop = align(photo.pixels, landmarks + rng.normal(0, 0.02 * np.ptp(landmarks[:, 1]), (5, 2)))
@@ -36,13 +36,13 @@ def seen_again(photo: Photo, rng: Generator) -> np.ndarray:
     return lbp_hog_vector(compensated_grey(crop))
 
 
-def people(albums: Albums) -> list[list[Photo]]:
+def people(albums: Albums) -> list[list[LabelledPhoto]]:
     photos = defaultdict(list)
     for name, count in (("lfw", None), ("cfp", None), ("fairface", FAIRFACE_PEOPLE)):
         for photo in albums.photos[name][:count]:
             if frontality(photo.faces[0, LANDMARKS]) > 0.3:
                 photos[name, photo.person].append(photo)
-    return [each[:MOST_PHOTOS] for each in photos.values()]
+    return [each[:MAX_PHOTOS] for each in photos.values()]
 
 
 def main() -> None:

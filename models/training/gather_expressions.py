@@ -7,7 +7,7 @@ from typing import get_args
 import cv2
 import numpy as np
 
-from fanlight.core.sections.expressions import Expression
+from fanlight.core.labels import Expression
 from fanlight.expression.framing import framed
 from training import sets
 from training.album import LANDMARKS, read_album

@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 
 from training import sets
-from training.album import CENTRE, LANDMARKS, SIZE, Photo, mirror, write_album
+from training.album import CENTRE, LANDMARKS, SIZE, LabelledPhoto, mirror, write_album
 
-LONGEST_SIDE = {"fairface": 160, "lfw": 250, "cfp": 176, "scenes": 480}
+MAX_SIDE = {"fairface": 160, "lfw": 250, "cfp": 176, "scenes": 480}
 # (scale, mirrored) of each look at a photo. Averaging looks takes out much of YuNet's jitter.
 LOOKS = {
     "fairface": [(0.75, False), (0.6, True)],
@@ -33,7 +33,7 @@ def look(yunet: cv2.FaceDetectorYN, pixels: np.ndarray, scale: float, mirrored: 
     return mirror(faces, pixels.shape[1]) if mirrored else faces, rows[:, 14]
 
 
-def label(yunet: cv2.FaceDetectorYN, pixels: np.ndarray, looks: list[tuple[float, bool]]) -> Photo:
+def label(yunet: cv2.FaceDetectorYN, pixels: np.ndarray, looks: list[tuple[float, bool]]) -> LabelledPhoto:
     faces, scores = look(yunet, pixels, *looks[0])
     for scale, mirrored in looks[1:]:
         for face, score in zip(*look(yunet, pixels, scale, mirrored), strict=True):
@@ -42,20 +42,20 @@ def label(yunet: cv2.FaceDetectorYN, pixels: np.ndarray, looks: list[tuple[float
             if not same.any():
                 faces, scores = np.concatenate([faces, face[None]]), np.append(scores, score)
     order = np.linalg.norm(faces[:, CENTRE] - np.array(pixels.shape[1::-1]) / 2, axis=1).argsort()
-    return Photo(pixels, faces[order].astype(np.float32), scores[order])
+    return LabelledPhoto(pixels, faces[order].astype(np.float32), scores[order])
 
 
-def has_subject(photo: Photo) -> bool:
+def has_subject(photo: LabelledPhoto) -> bool:
     if not len(photo.faces):
         return False
     face, middle = photo.faces[0], np.array(photo.pixels.shape[1::-1]) / 2
     return bool(photo.scores[0] > 0.55 and np.linalg.norm(face[CENTRE] - middle) < 0.5 * face[SIZE, 1])
 
 
-def labelled(yunet: cv2.FaceDetectorYN, name: str, files: list[Path]) -> Iterator[Photo]:
+def labelled(yunet: cv2.FaceDetectorYN, name: str, files: list[Path]) -> Iterator[LabelledPhoto]:
     for file in files:
         pixels = cv2.imread(str(file))
-        scale = min(1.0, LONGEST_SIDE[name] / max(pixels.shape))
+        scale = min(1.0, MAX_SIDE[name] / max(pixels.shape))
         photo = label(yunet, cv2.resize(pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA), LOOKS[name])
         if name == "scenes":
             yield photo

@@ -12,10 +12,10 @@ from fanlight.demo.cast import FACE_POINTS, FACE_SIDE, FOLDER
 from fanlight.gallery.matchers import Default
 from fanlight.harvest.align import align, similarity
 from fanlight.harvest.quality import contrast_and_sharpness, frontality
-from training.album import LANDMARKS, Photo, read_album
+from training.album import LANDMARKS, LabelledPhoto, read_album
 
 PARENTS = 6
-MOST_LIKE_PARENT, MOST_LIKE_EACH_OTHER = 0.62, 0.24  # cosines of the default matcher
+MAX_LIKE_PARENT, MAX_LIKE_EACH_OTHER = 0.62, 0.24  # cosines of the default matcher
 ROLES = {  # FairFace's own labels
     "amber": ("Black", "Female", "20-29"),
     "blue": ("White", "Male", "30-39"),
@@ -28,7 +28,7 @@ ROLES = {  # FairFace's own labels
 }
 
 
-def is_fit(photo: Photo) -> bool:
+def is_fit(photo: LabelledPhoto) -> bool:
     """Facing the camera, sharp, evenly lit and in colour."""
     if frontality(photo.faces[0, LANDMARKS]) < 0.95:
         return False
@@ -83,8 +83,8 @@ def main() -> None:
         faces = [warped(each.pixels, similarity(each.faces[0, LANDMARKS], FACE_POINTS), FACE_SIDE) for each in pool]
         for family in families(faces):
             child = vector(face := morph([faces[index] for index in family]))
-            is_new = all(child @ vector(faces[index]) < MOST_LIKE_PARENT for index in family)
-            if is_new and all(child @ other < MOST_LIKE_EACH_OTHER for other in made):
+            is_new = all(child @ vector(faces[index]) < MAX_LIKE_PARENT for index in family)
+            if is_new and all(child @ other < MAX_LIKE_EACH_OTHER for other in made):
                 break
         else:
             raise SystemExit(f"No morph for {role} is unlike both its parents and the rest of the cast")

@@ -10,7 +10,7 @@ from ai_edge_litert.interpreter import Interpreter, OpResolverType
 
 from fanlight.core.models import FOLDER
 from fanlight.expression import framing
-from training import lessons
+from training import embedder_views
 from training.export import WEIGHTS
 from training.expression_views import at_a_door
 from training.loop import load_weights
@@ -25,15 +25,15 @@ STORED_AS = {"int8": schema.TensorType.INT8, "int32": schema.TensorType.INT32}
 WEIGHTED = {OP.CONV_2D: 0, OP.DEPTHWISE_CONV_2D: 3, OP.FULLY_CONNECTED: 0}  # and the kernel's axis of outputs
 
 
-def embedder_views(work: Path) -> np.ndarray:
+def embedder_samples(work: Path) -> np.ndarray:
     torch.manual_seed(0)
-    faces, chances = lessons.aligned_faces(Albums(work))
+    faces, chances = embedder_views.aligned_faces(Albums(work))
     chosen = np.random.default_rng(0).choice(len(faces), FACES, p=chances / chances.sum())
-    people, things = on_device(faces[chosen]) / 255, on_device(lessons.drawn_covers()[:FACES]) / 255
-    return (lessons.hard_views(lessons.new_people(people), things, 0.3) * 255).movedim(1, 3).cpu().numpy()
+    people, things = on_device(faces[chosen]) / 255, on_device(embedder_views.drawn_covers()[:FACES]) / 255
+    return (embedder_views.hard_views(embedder_views.new_people(people), things, 0.3) * 255).movedim(1, 3).cpu().numpy()
 
 
-def expression_views(work: Path) -> np.ndarray:
+def expression_samples(work: Path) -> np.ndarray:
     faces, rng = np.load(work / "expressions.npz")["faces"], np.random.default_rng(0)
     return np.stack([framing.network_input(at_a_door(face, 0.5, rng)[0]) for face in rng.choice(faces, FACES)])
 
@@ -115,8 +115,8 @@ def main() -> None:
     parser.add_argument("work", type=Path)
     work = parser.parse_args().work
     for name, network, views in (
-        ("embedder", Embedder(), embedder_views),
-        ("expression", Expression(), expression_views),
+        ("embedder", Embedder(), embedder_samples),
+        ("expression", Expression(), expression_samples),
     ):
         pictures = views(work)
         floats = convert(load_weights(network, WEIGHTS / f"{name}.npz"), *pictures.shape[2:])

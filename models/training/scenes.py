@@ -5,18 +5,18 @@ import numpy as np
 from numpy.random import Generator
 
 from training import camera
-from training.album import CENTRE, LANDMARKS, SIZE, Photo, mirror
+from training.album import CENTRE, LANDMARKS, SIZE, LabelledPhoto, mirror
 from training.views import Albums, log_uniform, place, random_point, subject
 
 SIDE = 192
-SMALLEST_FACE, LARGEST_FACE = 11, 112
+MIN_FACE, MAX_FACE = 11, 112
 
 
-def backdrop(albums: Albums, rng: Generator) -> Photo:
+def backdrop(albums: Albums, rng: Generator) -> LabelledPhoto:
     kind = rng.random()
     if kind < 0.06:
         wall = cv2.resize(rng.integers(0, 256, (1, 1, 3)).astype(np.uint8), (SIDE, SIDE))
-        return Photo(camera.shade(wall, rng), np.zeros((0, 7, 2)), np.zeros(0))
+        return LabelledPhoto(camera.shade(wall, rng), np.zeros((0, 7, 2)), np.zeros(0))
     if kind < 0.36:  # close-ups, so that a nose, a hand or a collar is not taken for a face
         photo = albums.draw("lfw", rng) if kind < 0.29 else albums.portrait(rng)
         scale = log_uniform(rng, 0.7, 2.6)
@@ -28,7 +28,7 @@ def backdrop(albums: Albums, rng: Generator) -> Photo:
     return view
 
 
-def cut_out(photo: Photo, warp: np.ndarray, side: int, rng: Generator) -> np.ndarray:
+def cut_out(photo: LabelledPhoto, warp: np.ndarray, side: int, rng: Generator) -> np.ndarray:
     """How much of each pixel of a placed photo shows: its frame or an oval in it, with a soft or hard edge."""
     width, height = photo.pixels.shape[1::-1]
     if rng.random() < 0.4:
@@ -49,10 +49,10 @@ def showing(faces: np.ndarray, shown: np.ndarray) -> np.ndarray:
     return (inside * shown[y * inside, x * inside]).mean(1)
 
 
-def sticker(albums: Albums, rng: Generator) -> tuple[Photo, np.ndarray]:
+def sticker(albums: Albums, rng: Generator) -> tuple[LabelledPhoto, np.ndarray]:
     """A portrait to paste or, so that a pasted edge gives nothing away, a scrap of something else."""
     height, is_portrait = (
-        log_uniform(rng, SMALLEST_FACE, LARGEST_FACE if rng.random() < 0.6 else 40),
+        log_uniform(rng, MIN_FACE, MAX_FACE if rng.random() < 0.6 else 40),
         rng.random() < 0.8,
     )
     if is_portrait:
@@ -81,7 +81,7 @@ def sticker(albums: Albums, rng: Generator) -> tuple[Photo, np.ndarray]:
     return view, cut_out(photo, warp, side, rng)
 
 
-def paste(scene: Photo, view: Photo, shown: np.ndarray, rng: Generator) -> None:
+def paste(scene: LabelledPhoto, view: LabelledPhoto, shown: np.ndarray, rng: Generator) -> None:
     side = len(shown)
     margin = 0 if rng.random() < 0.25 else min(side // 3, 50)
     spots = rng.integers(margin, SIDE - margin, (4, 2))
@@ -101,14 +101,14 @@ def paste(scene: Photo, view: Photo, shown: np.ndarray, rng: Generator) -> None:
     scene.faces, scene.scores = faces[visible > 0.1], np.where(visible > 0.55, scores, 0)[visible > 0.1]
 
 
-def compose(albums: Albums, rng: Generator) -> Photo:
+def compose(albums: Albums, rng: Generator) -> LabelledPhoto:
     scene = backdrop(albums, rng)
     for _ in range(rng.integers(2, 10) if rng.random() < 0.88 else 0):
         paste(scene, *sticker(albums, rng), rng)
     return scene
 
 
-def film(scene: Photo, rng: Generator) -> Photo:
+def film(scene: LabelledPhoto, rng: Generator) -> LabelledPhoto:
     """One of many ways that a camera might see the scene."""
     pixels, faces = scene.pixels, scene.faces
     if rng.random() < 0.5:
@@ -117,4 +117,4 @@ def film(scene: Photo, rng: Generator) -> Photo:
         pixels = camera.expose(pixels, rng, 0.35)
     if rng.random() < 0.2:
         pixels = cv2.GaussianBlur(pixels, (5, 5), rng.uniform(0.4, 1.1))
-    return Photo(camera.record(pixels, rng), faces, scene.scores)
+    return LabelledPhoto(camera.record(pixels, rng), faces, scene.scores)

@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from fanlight.harvest.detector import STRIDE, tone
 from training import scenes
-from training.album import CENTRE, LANDMARKS, SIZE, SURE, Photo
+from training.album import CENTRE, LANDMARKS, SIZE, SURE, LabelledPhoto
 from training.loop import as_batch, train
 from training.networks import Detector
 from training.views import Albums
@@ -23,14 +23,14 @@ CELLS = scenes.SIDE // STRIDE
 CELL_CENTRES = (np.stack(np.meshgrid(np.arange(CELLS), np.arange(CELLS)), axis=-1).reshape(-1, 2) + 0.5) * STRIDE
 
 
-def targets(scene: Photo) -> np.ndarray:
+def targets(scene: LabelledPhoto) -> np.ndarray:
     """For each cell: the weight of its logit, whether it is a face, and the 14 numbers of that face."""
     wanted = np.zeros((CELLS * CELLS, 16), np.float32)
     wanted[:, 0] = 1
     for index in np.argsort(-scene.faces[:, SIZE, 1]):  # small faces last, so that they keep their few cells
         face = scene.faces[index]
         height, distances = face[SIZE, 1], np.linalg.norm(CELL_CENTRES - face[CENTRE], axis=1)
-        in_range = scenes.SMALLEST_FACE - 1 < height < scenes.LARGEST_FACE * 1.1
+        in_range = scenes.MIN_FACE - 1 < height < scenes.MAX_FACE * 1.1
         wanted[(distances < max(0.3 * height, 9)) & (wanted[:, 1] == 0), 0] = 0
         if scene.scores[index] < SURE or not in_range or distances.min() > STRIDE:
             continue

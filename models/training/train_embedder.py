@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from training import lessons
+from training import embedder_views
 from training.loop import load_weights, train
 from training.networks import Embedder
 from training.teacher import Teacher
@@ -39,9 +39,9 @@ def distil(faces: Tensor, chances: Tensor, options: argparse.Namespace) -> None:
     torch.set_float32_matmul_precision("high")
     teacher = Teacher(options.teacher).to(DEVICE, memory_format=torch.channels_last)
     student = (load_weights(Embedder(), options.start) if options.start else Embedder()).to(DEVICE).train()
-    things = on_device(lessons.drawn_covers())
+    things = on_device(embedder_views.drawn_covers())
     compiled = torch.compile(disable=options.eager)
-    new_people, hard_views = compiled(lessons.new_people), compiled(lessons.hard_views)
+    new_people, hard_views = compiled(embedder_views.new_people), compiled(embedder_views.hard_views)
 
     def draw_people() -> Tensor:
         return new_people(faces[torch.multinomial(chances, options.people, replacement=True)] / 255)
@@ -92,7 +92,7 @@ def read_options() -> argparse.Namespace:
 
 def main() -> None:
     options = read_options()
-    faces, chances = lessons.aligned_faces(Albums(options.work))
+    faces, chances = embedder_views.aligned_faces(Albums(options.work))
     distil(on_device(faces), torch.from_numpy(chances).to(DEVICE), options)
 
 

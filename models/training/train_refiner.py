@@ -12,7 +12,7 @@ from torch.nn import functional
 from fanlight.harvest.detector import STRIDE, tone
 from fanlight.harvest.refiner import CROP_SIDE, FACE_HEIGHT, standardise
 from training import camera
-from training.album import CENTRE, LANDMARKS, SIZE, Photo
+from training.album import CENTRE, LANDMARKS, SIZE, LabelledPhoto
 from training.loop import as_batch, load_weights, train
 from training.networks import Detector, Refiner
 from training.scenes import cut_out
@@ -20,17 +20,17 @@ from training.views import Albums, log_uniform, place, random_point, subject
 
 FACES, OTHERS = 44, 20  # in a batch
 CROP = (CROP_SIDE, CROP_SIDE)
-Spot = tuple[Photo, np.ndarray, float]  # a photo, and the centre and height of something in it
+Spot = tuple[LabelledPhoto, np.ndarray, float]  # a photo, and the centre and height of something in it
 
 
-def is_clear_of_faces(photo: Photo, centre: np.ndarray, height: float) -> bool:
+def is_clear_of_faces(photo: LabelledPhoto, centre: np.ndarray, height: float) -> bool:
     heights = photo.faces[:, SIZE, 1]
     near = np.linalg.norm(photo.faces[:, CENTRE] - centre, axis=1) < 0.5 * np.maximum(heights, height)
     return not (near & (np.abs(np.log(heights / height)) < 0.75)).any()
 
 
 @torch.no_grad()
-def mistakes(detector: torch.nn.Module, photo: Photo, rng: Generator) -> list[Spot]:
+def mistakes(detector: torch.nn.Module, photo: LabelledPhoto, rng: Generator) -> list[Spot]:
     scale = log_uniform(rng, 0.6, 1.5)
     pixels = cv2.resize(photo.pixels, None, fx=scale, fy=scale)
     pixels = np.ascontiguousarray(pixels[: len(pixels) // 16 * 16, : pixels.shape[1] // 16 * 16])
@@ -43,7 +43,7 @@ def mistakes(detector: torch.nn.Module, photo: Photo, rng: Generator) -> list[Sp
     return [spot for spot in spots if is_clear_of_faces(*spot)]
 
 
-def degrade(view: Photo, shown: np.ndarray, albums: Albums, rng: Generator) -> np.ndarray:
+def degrade(view: LabelledPhoto, shown: np.ndarray, albums: Albums, rng: Generator) -> np.ndarray:
     pixels = view.pixels
     if rng.random() < 0.45:
         pixels = camera.expose(pixels, rng, 0.15)
@@ -59,7 +59,7 @@ def degrade(view: Photo, shown: np.ndarray, albums: Albums, rng: Generator) -> n
     return camera.coarsen(pixels, rng.uniform(0.35, 0.9)) if rng.random() < 0.35 else pixels
 
 
-def example(spot: Spot, albums: Albums, rng: Generator, covered: bool) -> Photo:
+def example(spot: Spot, albums: Albums, rng: Generator, covered: bool) -> LabelledPhoto:
     photo, centre, height = spot
     view, warp = place(
         photo,
@@ -84,7 +84,7 @@ def other_spot(mined: list[Spot], albums: Albums, rng: Generator) -> Spot:
             return spot
 
 
-def target(view: Photo) -> np.ndarray:
+def target(view: LabelledPhoto) -> np.ndarray:
     face = view.faces[0]
     points = (face[[CENTRE, *range(7)[LANDMARKS]]] - CROP_SIDE / 2) / FACE_HEIGHT * 4
     return np.concatenate([points[0], np.log(face[SIZE] / FACE_HEIGHT), points[1:].ravel()]).astype(np.float32)

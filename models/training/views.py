@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from training.album import CENTRE, LANDMARKS, MIRRORED, SIZE, Photo, read_album
+from training.album import CENTRE, LANDMARKS, MIRRORED, SIZE, LabelledPhoto, read_album
 from training.covers import cover
 
 # FairFace has the range of people, LFW the hair and shoulders, CFP the profiles.
@@ -18,15 +18,15 @@ class Albums:
         self.photos = {name: read_album(work / name) for name in (*PORTRAIT_SHARES, "scenes")}
         self._bounds = np.cumsum(list(PORTRAIT_SHARES.values()))[:-1]
 
-    def draw(self, name: str, rng: Generator) -> Photo:
+    def draw(self, name: str, rng: Generator) -> LabelledPhoto:
         return self.photos[name][rng.integers(len(self.photos[name]))]
 
-    def portrait(self, rng: Generator) -> Photo:
+    def portrait(self, rng: Generator) -> LabelledPhoto:
         return self.draw(list(PORTRAIT_SHARES)[np.searchsorted(self._bounds, rng.random())], rng)
 
 
 def place(
-    photo: Photo,
+    photo: LabelledPhoto,
     rng: Generator,
     *,
     anchor: np.ndarray,
@@ -35,7 +35,7 @@ def place(
     at: np.ndarray | None = None,
     angle: float = 0.0,
     covered: bool = False,
-) -> tuple[Photo, np.ndarray]:
+) -> tuple[LabelledPhoto, np.ndarray]:
     """The photo with `anchor` moved to `at` (the middle by default), mirrored half of the time.
 
     Also returns the affine map from the photo to the view. Beyond the photo, its edge is drawn out.
@@ -58,10 +58,12 @@ def place(
 
     faces = photo.faces @ linear.T + shift
     faces[:, SIZE] = photo.faces[:, SIZE] * np.abs(axes)
-    return Photo(view, faces[:, MIRRORED] if mirrored else faces, photo.scores.copy()), np.column_stack([linear, shift])
+    return LabelledPhoto(view, faces[:, MIRRORED] if mirrored else faces, photo.scores.copy()), np.column_stack(
+        [linear, shift]
+    )
 
 
-def random_point(photo: Photo, rng: Generator) -> np.ndarray:
+def random_point(photo: LabelledPhoto, rng: Generator) -> np.ndarray:
     return rng.uniform(0.15, 0.85, 2) * photo.pixels.shape[1::-1]
 
 
@@ -69,6 +71,6 @@ def log_uniform(rng: Generator, low: float, high: float) -> float:
     return float(np.exp(rng.uniform(np.log(low), np.log(high))))
 
 
-def subject(photo: Photo) -> tuple[np.ndarray, float]:
+def subject(photo: LabelledPhoto) -> tuple[np.ndarray, float]:
     """The centre and height of a portrait's own face."""
     return photo.faces[0, CENTRE], float(photo.faces[0, SIZE, 1])

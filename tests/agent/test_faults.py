@@ -15,7 +15,7 @@ import cv2
 import pytest
 
 from crowds import SetClock, add_hits, passage, record
-from fanlight.agent import pulse
+from fanlight.agent import frame_stats
 from fanlight.agent.agent import Agent
 from fanlight.capture.fake import FakeCamera
 from fanlight.capture.source import Frame
@@ -141,7 +141,7 @@ def test_passages_wait_in_memory_while_none_can_be_stored(data):
         store.db.execute("create trigger broken before insert on hits begin select raise(abort, 'I/O error'); end")
         agent.recorder.add(passage("green"))
         eventually(lambda: "cannot be stored" in (agent.stuck() or ""))
-        assert agent.pulse.is_alive()
+        assert agent.frame_stats.is_alive()
         store.db.execute("drop trigger broken")
         eventually(lambda: found and not agent.stuck())
         assert store.db["hits"].count == 1
@@ -215,10 +215,10 @@ def test_a_still_scene_is_judged_by_the_small_picture_and_a_walk_is_still_named(
 
 
 def test_a_pipeline_that_stops_is_reported_to_the_watchdog_and_the_monitor(data, monkeypatch):
-    monkeypatch.setattr(pulse, "STUCK_SECONDS", 1)
+    monkeypatch.setattr(frame_stats, "STUCK_SECONDS", 1)
     agent, hold = Agent(data, Settings()), threading.Event()
     with running(agent, lambda moment: (moment > 0.5 and hold.wait() and None) or HALL):
-        eventually(lambda: not agent.pulse.is_alive() and agent.pulse.frames)
+        eventually(lambda: not agent.frame_stats.is_alive() and agent.frame_stats.frames)
         assert "No frame has been looked at" in agent.stuck()
         hold.set()
         eventually(lambda: agent.stuck() is None)

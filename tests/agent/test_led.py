@@ -6,7 +6,7 @@ from gpiozero import LED, Device
 from gpiozero.pins.mock import MockFactory
 
 from fanlight.agent import led
-from fanlight.core.sections.device import LedSettings
+from fanlight.core.settings import LedSettings
 from support import eventually
 
 
@@ -19,11 +19,11 @@ def pin(monkeypatch):
 
 
 def test_the_light_is_steady_then_blinks_then_goes_out(pin):
-    trouble, asked = threading.Event(), []
-    with led.status_light(LedSettings(pin=17), lambda: asked.append(1) or not trouble.is_set()):
+    last_error, asked = threading.Event(), []
+    with led.status_light(LedSettings(pin=17), lambda: asked.append(1) or not last_error.is_set()):
         eventually(lambda: len(asked) > 5)
         assert [change.state for change in pin.states] == [False, True]
-        trouble.set()
+        last_error.set()
         eventually(lambda: len(pin.states) > 6)
     assert not pin.state
 

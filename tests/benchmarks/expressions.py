@@ -9,14 +9,14 @@ import cv2
 
 from crowds import crop
 from fanlight.agent.expressions import site_reader
-from fanlight.cli.expression import METHODS
+from fanlight.core.labels import METHOD_NAMES
 from fanlight.demo.cast import COATS
 from fanlight.harvest.align import ALIGNED
 from support import FANLIGHT
 
 if __name__ == "__main__":
     faces = [cv2.cvtColor(crop(role), cv2.COLOR_BGR2GRAY) for role in COATS]
-    for method in METHODS:
+    for method in METHOD_NAMES:
         (reader := site_reader(Path("nowhere"), method)).read(faces[0], ALIGNED)
         report(
             test="expression",

@@ -20,7 +20,7 @@ from fanlight.core.errors import SyncError
 from fanlight.gallery.matchers import Default
 from fanlight.store import outbox
 from fanlight.store.database import Store
-from fanlight.store.workers import MOST_BACKOFF, backoff
+from fanlight.store.workers import MAX_BACKOFF, backoff
 from fanlight.sync import link
 from fanlight.sync.client import Client
 from services import Process, free_port, join
@@ -40,7 +40,7 @@ def drain(folder):
                 client.take_gallery(store, matcher())
                 client.send_hits(store)
             except SyncError:
-                time.sleep(backoff(failures := failures + 1, MOST_BACKOFF))
+                time.sleep(backoff(failures := failures + 1, MAX_BACKOFF))
 
 
 def new_door(hub, folder):

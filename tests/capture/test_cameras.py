@@ -66,7 +66,7 @@ def test_an_rtsp_camera_is_reconnected_and_its_clock_runs_on(monkeypatch, silenc
         open_source(f"rtsp://127.0.0.1:{port}/door", Settings()) as source,
     ):
         seen = until_red(source)
-        assert source.trouble is None
+        assert source.last_error is None
     assert seen[0].load().mean((0, 1)) == pytest.approx((200, 40, 10), abs=4)
     assert all(a.index < b.index and a.time < b.time for a, b in itertools.pairwise(seen))
 
@@ -96,10 +96,10 @@ def test_an_unplugged_webcam_is_reported_until_it_is_back(monkeypatch):
     with open_source("0", Settings()) as source:
         assert next(source.frames()).load() is BLUE
         socket.picture = None
-        eventually(lambda: "webcam 0 is not connected" in (source.trouble or ""))
+        eventually(lambda: "webcam 0 is not connected" in (source.last_error or ""))
         socket.picture = RED
         assert until_red(source)[-1].load() is RED
-        assert source.trouble is None
+        assert source.last_error is None
 
 
 def test_pauses_double_up_to_a_limit_while_a_camera_keeps_failing(monkeypatch):
@@ -138,7 +138,7 @@ def test_a_hung_driver_is_reported_and_then_ends_the_run(monkeypatch):
     with Reopening(lambda: camera) as source:
         with pytest.raises(SourceError, match="driver has hung"):
             list(source.frames())
-        assert "stalled" in source.trouble
+        assert "stalled" in source.last_error
         camera.freed.set()
 
 

@@ -8,8 +8,7 @@ from fanlight.capture.choose import open_source
 from fanlight.capture.exposure import Exposure
 from fanlight.capture.pi_camera import PiCamera
 from fanlight.core.errors import SourceError
-from fanlight.core.sections.device import CameraSettings
-from fanlight.core.settings import Settings
+from fanlight.core.settings import CameraSettings, Settings
 from support import eventually
 
 
@@ -65,9 +64,9 @@ def test_a_camera_that_stops_is_reported_and_reopened(rig, fault, value, cause):
         frames = source.frames()
         before = next(frames)
         setattr(rig, fault, value)
-        eventually(lambda: cause in (source.trouble or ""))
+        eventually(lambda: cause in (source.last_error or ""))
         setattr(rig, fault, None)
-        eventually(lambda: source.trouble is None)
+        eventually(lambda: source.last_error is None)
         after = next(frames)
     assert len(rig.opened) > 1
     assert not any(camera.is_open for camera in rig.opened)

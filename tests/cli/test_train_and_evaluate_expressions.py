@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from drawn_expressions import PEOPLE, photo
+from fanlight.core.labels import LABELS
 from fanlight.demo.cast import FACE_POINTS
 from fanlight.evaluate import expressions
 from fanlight.evaluate.expression_sets import Listed, Sample, list_photos, read_samples
 from fanlight.evaluate.occlusions import SHARES, under
-from fanlight.expression.classifier import LABELS
 from fanlight.expression.methods import METHODS
 from fanlight.expression.preprocess import normalised
 from support import save

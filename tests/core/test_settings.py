@@ -1,7 +1,8 @@
 import pytest
 
 from fanlight.core.errors import SettingsError
-from fanlight.core.settings import Settings, read_settings
+from fanlight.core.settings import Settings
+from fanlight.core.settings_sources import read_settings
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])

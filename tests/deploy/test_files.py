@@ -13,7 +13,7 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from fanlight.core.settings import read_settings
+from fanlight.core.settings_sources import read_settings
 from support import ROOT
 
 ANSIBLE, TOOLS = ROOT / "deploy/ansible", Path(sys.executable).parent

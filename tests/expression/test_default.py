@@ -4,12 +4,10 @@ import pytest
 
 from crowds import crop
 from fanlight.agent.expressions import site_reader
-from fanlight.cli.expression import METHODS
-from fanlight.core.sections.expressions import ExpressionSettings
-from fanlight.core.settings import Settings
+from fanlight.core.labels import LABELS, METHOD_NAMES
+from fanlight.core.settings import ExpressionSettings, Settings
 from fanlight.demo.cast import id_photo
 from fanlight.demo.stage import Walk, stage
-from fanlight.expression.classifier import LABELS
 from fanlight.expression.reader import Reading
 from fanlight.features.masks import with_mask
 from fanlight.harvest.align import ALIGNED
@@ -40,7 +38,7 @@ def test_it_is_unsure_of_a_face_that_it_cannot_see_and_of_faces_that_disagree(tm
     assert [Reading.of_several([happy, sad], weights).expression for weights in ([1, 1], [3, 1])] == [None, "happy"]
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", METHOD_NAMES)
 def test_the_command_answers_for_each_photo_with_each_method(cli, tmp_path, method):
     (tmp_path / "empty.jpg").touch()
     photos = (
@@ -81,7 +79,7 @@ def test_the_site_chooses_what_raises_a_flag_and_no_hit_keeps_it(data, chosen, e
 
 def test_a_flag_shows_live(data):
     with watching(data, "amber", settings=Settings(expressions=ExpressionSettings(flag=("happy",)))) as (agent, _):
-        eventually(lambda: agent.window.view and [face.flag for face in agent.window.view.faces] == ["happy"])
+        eventually(lambda: agent.live_view.view and [face.flag for face in agent.live_view.view.faces] == ["happy"])
 
 
 def test_one_setting_turns_it_all_off(cli, clip, tmp_path):

@@ -7,9 +7,9 @@ import pytest
 from drawn_expressions import MOVES, PEOPLE, faces, photo
 from fanlight.core import models
 from fanlight.core.errors import FanlightError
+from fanlight.core.labels import LABELS
 from fanlight.demo.cast import FACE_POINTS
 from fanlight.evaluate.occlusions import under
-from fanlight.expression.classifier import LABELS
 from fanlight.expression.methods import METHODS
 from fanlight.expression.preprocess import CROPPED, normalised
 from fanlight.expression.regions import REGIONS

@@ -13,10 +13,10 @@ from fanlight.demo.cast import FACE_POINTS
 from fanlight.expression.blocks import chi_square
 from fanlight.expression.calibration import fit_softmax, softmax
 from fanlight.expression.dempster import combine, pignistic
-from fanlight.expression.lessons import Lessons
 from fanlight.expression.preprocess import EYES, normalised
 from fanlight.expression.prototypes import prototypes
 from fanlight.expression.repair import repaired
+from fanlight.expression.training_set import TrainingSet
 
 
 @st.composite
@@ -92,13 +92,13 @@ def test_calibration_finds_the_weights_that_made_the_labels():
 
 
 def test_copies_of_a_person_are_held_out_together():
-    lessons = Lessons.of(*faces(tuple(PEOPLE))).varied(4)
+    training_set = TrainingSet.of(*faces(tuple(PEOPLE))).varied(4)
 
     def score(taught, tested):
-        assert not set(lessons.people[taught]) & set(lessons.people[tested])
+        assert not set(training_set.people[taught]) & set(training_set.people[tested])
         return np.flatnonzero(tested)
 
-    assert lessons.held_out(score).tolist() == list(range(4 * 64))
+    assert training_set.held_out(score).tolist() == list(range(4 * 64))
 
 
 def test_a_face_unlike_all_others_does_not_become_a_prototype():

@@ -31,7 +31,7 @@ def test_the_enrolled_are_named_and_strangers_are_not_with_a_mask_or_without(dat
     for role in ENROLLED + STRANGERS:
         masked = cv2.ellipse(another_photo(role, 0), (160, 192), (50, 36), 0, 0, 360, (220, 190, 140), cv2.FILLED)
         probe = gallery.matcher.probe(take_portrait(finder, masked).crop)
-        assert (probe.shelf, gallery.match(probe).person) == (matchers.MASKED, role if role in ENROLLED else None)
+        assert (probe.variant, gallery.match(probe).person) == (matchers.MASKED, role if role in ENROLLED else None)
 
 
 def test_a_new_model_rebuilds_every_template_and_drops_the_old(data, finder, monkeypatch):

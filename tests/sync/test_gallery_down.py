@@ -13,7 +13,7 @@ from fanlight.gallery.gallery import Gallery
 from fanlight.gallery.matchers import Default, ProjectedClassic
 from fanlight.hub import doors, feed
 from fanlight.store import upkeep
-from fanlight.sync import arrivals, joining, uploads, wire
+from fanlight.sync import apply_changes, joining, uploads, wire
 from fanlight.sync.service import gallery_check
 from support import ENROLLED, Cli, save, stored_bytes
 
@@ -24,9 +24,9 @@ def named(store, role, **settings):
 
 
 def next_page(hub, door):
-    ask = wire.Ask(stamp=uploads.stamp(), cursor=arrivals.cursor(door.store), model=Default().version)
+    ask = wire.ChangesRequest(stamp=uploads.stamp(), cursor=apply_changes.cursor(door.store), model=Default().version)
     page = feed.page(hub, doors.require(hub.db, door.client.link.door), ask)
-    arrivals.take(
+    apply_changes.take(
         door.store, wire.Changes.model_validate_json(page.model_dump_json()), Default(), door.store.clock.now()
     )
     return page

@@ -7,8 +7,7 @@ import pytest
 from crowds import SetClock, add_people, record
 from fanlight.core.clock import DAY, HOUR
 from fanlight.core.errors import SyncError
-from fanlight.core.sections.expressions import ExpressionSettings
-from fanlight.core.settings import Settings
+from fanlight.core.settings import ExpressionSettings, Settings
 from fanlight.gallery import corrections, people
 from fanlight.store import counts, hits, ledger, upkeep
 from fanlight.sync import joining, uploads, wire
@@ -22,7 +21,7 @@ def held(store):
 def test_a_hit_sent_again_is_stored_once_with_its_door_and_thumbnail(hub, door):
     record(door.store, "blue")
     record(door.store, None)
-    upload, _ = uploads.of_letters(door.store)
+    upload, _ = uploads.of_outbox(door.store)
     door.client._call("hits", upload, wire.Receipt)
     assert door.sync() == 1
     door.client._call("hits", upload, wire.Receipt)
@@ -48,7 +47,7 @@ def test_one_bad_record_blocks_no_other_and_is_reported(hub, door, damage):
 def test_a_door_adds_only_its_own_hits_of_its_own_people(hub, door, new_door):
     add_people(hub, ["lab-1"], groups=("lab",))
     record(door.store, "blue")
-    (letter,) = uploads.of_letters(door.store)[0].letters
+    (letter,) = uploads.of_outbox(door.store)[0].letters
     door.sync()
     forged = [
         letter | {"kind": "withdrawn"},
@@ -125,7 +124,7 @@ def test_a_door_with_no_time_server_takes_the_hub_s_time(hub, door, tmp_path):
 
 def test_an_expression_goes_with_a_name_only_if_the_site_says_so(hub, door):
     record(door.store, "blue", expression="sad")
-    assert "sad" not in json.dumps(uploads.of_letters(door.store)[0].letters)
+    assert "sad" not in json.dumps(uploads.of_outbox(door.store)[0].letters)
     record(
         door.store,
         "plum",

@@ -16,8 +16,7 @@ from paho.mqtt.client import CallbackAPIVersion, Client
 
 from crowds import record
 from fanlight.core.errors import SyncError
-from fanlight.core.sections.sync import MqttSettings, WebhookSettings
-from fanlight.core.settings import Settings
+from fanlight.core.settings import MqttSettings, Settings, WebhookSettings
 from fanlight.gallery import corrections, erasure, people
 from fanlight.hub import doors, fleet, ingest
 from fanlight.store import outbox
@@ -163,7 +162,7 @@ def test_a_hub_passes_on_its_doors_hits_once_and_its_alerts(hub, door):
     record(door.store, "blue")
     with receiver(lambda _: 204) as (settings, taken):
         for _ in range(2):
-            ingest.take(hub, doors.require(hub.db, "north"), uploads.of_letters(door.store)[0], settings)
+            ingest.take(hub, doors.require(hub.db, "north"), uploads.of_outbox(door.store)[0], settings)
         hub.db.execute("update doors set last_contact = last_contact - 601")
         fleet.raise_alerts(hub, settings)
         Listener("webhook", settings, "hub").round(hub)

@@ -75,7 +75,7 @@ def test_the_live_view_names_and_stops_when_nobody_looks(page, staffed):
         expect(page.locator(".picture")).to_have_js_property("naturalWidth", 640)
         expect(page.locator(".health")).to_contain_text("Working")
         press(page, "People", "link")
-        eventually(lambda: not agent.window.is_watched)
+        eventually(lambda: not agent.live_view.is_watched)
 
 
 def test_enrolment_at_the_camera_then_erasure(page, staffed, cli):

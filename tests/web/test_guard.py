@@ -9,19 +9,18 @@ import pytest
 
 from crowds import record
 from fanlight.agent.agent import Agent
-from fanlight.core.sections.page import PageSettings
-from fanlight.core.settings import Settings
+from fanlight.core.settings import PageSettings, Settings
 from fanlight.hub.hub import Hub
 from fanlight.store import accounts
 from fanlight.store.database import Store
 from fanlight_web.app import create_app
-from fanlight_web.live import MOST_VIEWERS
+from fanlight_web.live import MAX_VIEWERS
 from fanlight_web.server import serve
 from services import PASSWORD, Visitor, words
 from support import eventually, stored_bytes
 
 OPEN = {"/healthz", "/metrics", "/sign-in", "/static/page.css"}
-ADMIN_PAGES = ("/hits.csv", "/set-up", "/live/workings", "/live/photo.jpg", "/people/new", "/people/try", "export.zip")
+ADMIN_PAGES = ("/hits.csv", "/set-up", "/live/overlay", "/live/photo.jpg", "/people/new", "/people/try", "export.zip")
 OWN_ACCOUNT = ("/accounts/password", "/sign-out")
 
 
@@ -139,8 +138,8 @@ def test_viewers_are_bounded_and_a_seat_is_given_back(admin):
     def call():
         return admin.send(admin.build_request("GET", "/live"), stream=True)
 
-    streams = [call() for _ in range(MOST_VIEWERS + 1)]
-    assert [stream.status_code for stream in streams] == [200] * MOST_VIEWERS + [503]
+    streams = [call() for _ in range(MAX_VIEWERS + 1)]
+    assert [stream.status_code for stream in streams] == [200] * MAX_VIEWERS + [503]
     assert "Passages today" in words(admin.get("/"))
     streams[0].close()
     eventually(lambda: call().status_code == 200)

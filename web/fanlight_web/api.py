@@ -16,12 +16,12 @@ from fanlight_web.context import service, store
 from fanlight_web.overview import day_span
 
 routes = Blueprint("api", __name__, url_prefix="/api/v1")
-USUAL, MOST = 100, 1000
+DEFAULT_LIMIT, MAX_LIMIT = 100, 1000
 Json = dict[str, Any]
 
 
 def _limit() -> int:
-    return min(max(request.args.get("limit", USUAL, int), 1), MOST)
+    return min(max(request.args.get("limit", DEFAULT_LIMIT, int), 1), MAX_LIMIT)
 
 
 @routes.get("/health")

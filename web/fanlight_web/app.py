@@ -9,11 +9,11 @@ from werkzeug.exceptions import HTTPException
 
 from fanlight.agent.agent import Agent
 from fanlight.core.errors import FanlightError, StoreError
-from fanlight.store import accounts, facts
+from fanlight.store import accounts, state
 from fanlight.sync.service import Service
 from fanlight_web import api, context, guard, hits, live, monitoring, overview, people, setup, signin
 
-MOST_UPLOAD_BYTES = 50_000_000
+MAX_UPLOAD_BYTES = 50_000_000
 HEADERS = {
     "Content-Security-Policy": (
         "default-src 'self'; img-src 'self' data: blob:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
@@ -29,13 +29,13 @@ def create_app(service: Service) -> Flask:
     app, is_door = Flask("fanlight_web"), isinstance(service, Agent)
     with service.open() as store:
         with store.writing() as db:
-            app.secret_key = key = facts.secret(db, "cookie_key")
+            app.secret_key = key = state.secret(db, "cookie_key")
         first_link = signin.FirstLink(is_needed=not accounts.listing(store))
     app.config.update(
         # Cookies are not kept apart by port, and a hub and a door may share a machine.
         SESSION_COOKIE_NAME=f"fanlight-{hashlib.sha256(key.encode()).hexdigest()[:8]}",
         SESSION_COOKIE_SAMESITE="Lax",
-        MAX_CONTENT_LENGTH=MOST_UPLOAD_BYTES,
+        MAX_CONTENT_LENGTH=MAX_UPLOAD_BYTES,
         MAX_FORM_PARTS=40,
     )
     app.json.sort_keys = False  # type: ignore[attr-defined]

@@ -14,7 +14,7 @@ routes = Blueprint("fleet", __name__)
 
 @routes.app_template_global()
 def all_doors() -> list[dict[str, Any]]:
-    """Those in trouble first."""
+    """Those in last_error first."""
     found = fleet.listing(store(), service().settings)
     return sorted(found, key=lambda door: (door["revoked"], not door["silent"], not door["faults"]))
 

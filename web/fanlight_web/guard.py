@@ -11,7 +11,7 @@ from flask_wtf.csrf import CSRFError, CSRFProtect
 from werkzeug import Response
 
 from fanlight.core.addresses import as_ip, own_names
-from fanlight.core.sections.page import PageSettings
+from fanlight.core.settings import PageSettings
 from fanlight.store import accounts, audit
 from fanlight_web.context import store
 

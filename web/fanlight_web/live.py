@@ -13,14 +13,14 @@ import numpy as np
 from flask import Blueprint, Response, abort, current_app
 
 from fanlight.agent.agent import Agent
-from fanlight.agent.window import View
+from fanlight.agent.live_view import View
 from fanlight.core.images import resized, to_jpeg
 from fanlight.core.values import Box
 from fanlight_web.context import agent
 from fanlight_web.guard import open_to
 
 routes = Blueprint("live", __name__)
-MOST_VIEWERS = 8
+MAX_VIEWERS = 8
 WIDTH = 640
 STREAM_SECONDS = 20  # then the browser calls again, and its sign-in is checked afresh
 MOTION, SKIN = (255, 170, 40, 90), (60, 60, 255, 170)  # blue, green, red, opacity
@@ -34,19 +34,19 @@ class Viewers:
     """They share each view's encoding."""
 
     def __init__(self) -> None:
-        self.seats = threading.BoundedSemaphore(MOST_VIEWERS)
+        self.seats = threading.BoundedSemaphore(MAX_VIEWERS)
         self._encoder = ThreadPoolExecutor(1)  # or each of the server's threads would keep a picture's worth of heap
         self._last: tuple[View | None, bytes] = None, b""
 
-    def events(self, door: Agent, with_workings: bool) -> Iterator[bytes]:
-        view, until = door.window.view, time.monotonic() + STREAM_SECONDS
-        with door.window.watching(with_workings):
+    def events(self, door: Agent, with_overlay: bool) -> Iterator[bytes]:
+        view, until = door.live_view.view, time.monotonic() + STREAM_SECONDS
+        with door.live_view.watching(with_overlay):
             yield b"retry: 100\n\n"
             while time.monotonic() < until and not door.stop.is_set():
-                if fresh := door.window.next_view(view, 1):
+                if fresh := door.live_view.next_view(view, 1):
                     yield self._encoder.submit(self._event, door, view := fresh).result()
                 else:
-                    yield _as_event({"trouble": door.pulse.stuck()})
+                    yield _as_event({"last_error": door.frame_stats.stuck()})
 
     def _event(self, door: Agent, view: View) -> bytes:
         if self._last[0] is not view:
@@ -77,40 +77,40 @@ def _describe(door: Agent, view: View) -> dict[str, Any]:
             for face in view.faces
         ],
     }
-    if workings := view.workings:
-        tint = np.zeros((*workings.changed.shape, 4), np.uint8)
-        tint[workings.changed], tint[workings.skin > 0] = MOTION, SKIN
+    if overlay := view.overlay:
+        tint = np.zeros((*overlay.changed.shape, 4), np.uint8)
+        tint[overlay.changed], tint[overlay.skin > 0] = MOTION, SKIN
         content |= {
             "tint": data_url(cv2.imencode(".png", tint)[1].tobytes(), "png"),
-            "ovals": list(map(shares, workings.ovals)),
+            "ovals": list(map(shares, overlay.ovals)),
         }
     return content
 
 
-def _stream(with_workings: bool) -> Response:
+def _stream(with_overlay: bool) -> Response:
     viewers: Viewers = current_app.extensions["viewers"]
     if not viewers.seats.acquire(blocking=False):
-        abort(503, f"{MOST_VIEWERS} people are already watching.")
-    response = Response(viewers.events(agent(), with_workings), mimetype="text/event-stream")
+        abort(503, f"{MAX_VIEWERS} people are already watching.")
+    response = Response(viewers.events(agent(), with_overlay), mimetype="text/event-stream")
     response.call_on_close(viewers.seats.release)
     return response
 
 
 @routes.get("/live")
 def faces() -> Response:
-    return _stream(with_workings=False)
+    return _stream(with_overlay=False)
 
 
-@routes.get("/live/workings")
+@routes.get("/live/overlay")
 @open_to("admin")
-def workings() -> Response:
-    return _stream(with_workings=True)
+def overlay() -> Response:
+    return _stream(with_overlay=True)
 
 
 @routes.get("/live/photo.jpg")
 @open_to("admin")
 def photo() -> Response:
     """The whole frame, to enrol from."""
-    if (image := agent().window.image) is None or agent().pulse.stuck():
+    if (image := agent().live_view.image) is None or agent().frame_stats.stuck():
         abort(503, "The camera gives no picture just now.")
     return Response(to_jpeg(image, 95), mimetype="image/jpeg")

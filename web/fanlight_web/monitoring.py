@@ -45,8 +45,8 @@ class _Figures(Collector):
                 "fanlight_gallery_age_seconds", "Since the hub vouched for it, to the hour.", here.gallery.age
             )
         if isinstance(here, Agent):
-            rate, delay = here.pulse.rate_and_delay()
-            yield CounterMetricFamily("fanlight_frames", "Frames looked at.", here.pulse.frames)
+            rate, delay = here.frame_stats.rate_and_delay()
+            yield CounterMetricFamily("fanlight_frames", "Frames looked at.", here.frame_stats.frames)
             yield GaugeMetricFamily("fanlight_frames_per_second", "Over five seconds.", rate)
             yield GaugeMetricFamily("fanlight_delay_seconds", "The longest that a frame took in five seconds.", delay)
             totals = {kind: float(here.recorder.totals[kind]) for kind in ("named", "stranger")}

@@ -7,7 +7,7 @@ from typing import Any
 from flask import Blueprint, render_template
 
 from fanlight.core.clock import midnight
-from fanlight.expression.classifier import LABELS
+from fanlight.core.labels import LABELS
 from fanlight.store import counts, hits
 from fanlight_web.charts import Chart
 from fanlight_web.context import service, store
@@ -28,7 +28,7 @@ def _today() -> dict[str, Any]:
         "passages": Chart.of(kinds, ((row["time"], kind, row[kind]) for row in passages for kind in kinds)),
         "expressions": expressions if service().settings.expressions.enabled else None,
         "flags": sum(row["flags"] for row in shown),
-        "fewest": counts.FEWEST,
+        "fewest": counts.MIN_PASSAGES,
         "hits": list(islice(hits.find(store(), hits.Filter(), LATEST_HITS), LATEST_HITS)),
         "enrolled": service().gallery.people,
         "health": service().health(store()),

@@ -7,7 +7,7 @@ from flask import Blueprint, Response, abort, flash, redirect, render_template, 
 from flask.typing import ResponseReturnValue
 
 from fanlight.core.errors import PhotoError, RecordError
-from fanlight.gallery import dossier, erasure, people
+from fanlight.gallery import erasure, people, person_export
 from fanlight.gallery.enrolment import Outcome
 from fanlight.sync import link
 from fanlight_web import uploads
@@ -22,7 +22,7 @@ PAGE = 48
 def with_uid(uid: str) -> dict[str, Any]:
     if not (found := store().db.execute("select id from people where uid = ?", [uid]).fetchone()):
         abort(404, "That person is not on record; they may have been erased.")
-    return dossier.summary(store(), found[0])
+    return person_export.summary(store(), found[0])
 
 
 def one_page(size: int) -> tuple[list[dict[str, Any]], str | None]:
@@ -123,7 +123,7 @@ def erase_photo(uid: str, number: int) -> ResponseReturnValue:
 @routes.get("/people/<uid>/export.zip")
 @open_to("admin")
 def export(uid: str) -> Response:
-    dossier.export(store(), with_uid(uid)["id"], file := io.BytesIO())
+    person_export.export(store(), with_uid(uid)["id"], file := io.BytesIO())
     file.seek(0)
     return send_file(file, as_attachment=True, download_name="person.zip")
 

@@ -16,9 +16,9 @@ from fanlight.core.addresses import as_ip, is_loopback
 from fanlight.core.errors import FanlightError, SettingsError
 from fanlight.sync.service import Service
 from fanlight_web.app import create_app
-from fanlight_web.live import MOST_VIEWERS
+from fanlight_web.live import MAX_VIEWERS
 
-THREADS = MOST_VIEWERS + 16
+THREADS = MAX_VIEWERS + 16
 IDLE_CONNECTIONS = 500  # so that a hub's doors need not shake hands again for each call
 
 

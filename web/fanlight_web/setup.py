@@ -3,14 +3,14 @@
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from fanlight.agent.advice import FEWEST, advice
+from fanlight.agent.advice import MIN_PASSAGES, advice
 from fanlight.core.errors import SettingsError
 from fanlight.core.settings import Polygon
 from fanlight_web.context import agent, store
 from fanlight_web.guard import open_to
 
 routes = Blueprint("setup", __name__)
-MOST_CORNERS = 24
+MAX_CORNERS = 24
 
 
 @routes.get("/set-up")
@@ -30,7 +30,7 @@ def page() -> str:
 @open_to("admin")
 def advice_part() -> str:
     recent = agent().recent.copy()
-    return render_template("advice.html", checks=advice(recent), seen=len(recent), fewest=FEWEST)
+    return render_template("advice.html", checks=advice(recent), seen=len(recent), fewest=MIN_PASSAGES)
 
 
 @routes.post("/set-up/zone")
@@ -44,8 +44,8 @@ def _polygon(text: str) -> Polygon:
     from pydantic import TypeAdapter, ValidationError
 
     try:
-        if len(zone := TypeAdapter[Polygon](Polygon).validate_json(text)) <= MOST_CORNERS:
+        if len(zone := TypeAdapter[Polygon](Polygon).validate_json(text)) <= MAX_CORNERS:
             return zone
     except ValidationError:
         pass
-    raise SettingsError(f"A zone needs 3 to {MOST_CORNERS} corners, in order round an area")
+    raise SettingsError(f"A zone needs 3 to {MAX_CORNERS} corners, in order round an area")

@@ -15,7 +15,7 @@ from fanlight_web.guard import open_to
 
 routes = Blueprint("signin", __name__)
 WINDOW_SECONDS = 300
-MOST_FOR_BOTH, MOST_FROM_ADDRESS, MOST_FOR_NAME = 5, 20, 50  # so that one guesser cannot lock the owner out
+MAX_FOR_BOTH, MAX_FROM_ADDRESS, MAX_FOR_NAME = 5, 20, 50  # so that one guesser cannot lock the owner out
 
 
 class FirstLink:
@@ -41,9 +41,9 @@ class Attempts:
         with self._one_at_a_time:
             recent = [each[1:] for each in self._failures if each[0] > time.monotonic() - WINDOW_SECONDS]
             if (
-                recent.count((tried, address)) >= MOST_FOR_BOTH
-                or sum(each[1] == address for each in recent) >= MOST_FROM_ADDRESS
-                or sum(each[0] == tried for each in recent) >= MOST_FOR_NAME
+                recent.count((tried, address)) >= MAX_FOR_BOTH
+                or sum(each[1] == address for each in recent) >= MAX_FROM_ADDRESS
+                or sum(each[0] == tried for each in recent) >= MAX_FOR_NAME
             ):
                 abort(429, "Too many wrong passwords. Wait five minutes.")
             if not (known := accounts.verify(store(), name, password)):

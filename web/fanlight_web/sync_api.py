@@ -23,7 +23,7 @@ def _answer(kind: type[Question], answer: Callable[[Hub, Store, Door, Question],
     if not (door := doors.with_token(store(), bearer(request) or "")):
         abort(401, "That token is wrong or revoked.")
     audit.actor.set(f"door {door.name}")
-    request.max_content_length = wire.MOST_UPLOAD_BYTES
+    request.max_content_length = wire.MAX_UPLOAD_BYTES
     try:
         question = kind.model_validate_json(request.get_data())
     except ValidationError as error:
@@ -41,4 +41,4 @@ def hits() -> Response:
 @routes.post("/changes")
 @open_to("door")
 def changes() -> Response:
-    return _answer(wire.Ask, Hub.changes)
+    return _answer(wire.ChangesRequest, Hub.changes)

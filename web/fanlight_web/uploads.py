@@ -22,7 +22,7 @@ from fanlight_web.context import service, store
 from fanlight_web.hits import day_in
 from fanlight_web.live import data_url
 
-MOST_PHOTOS, MOST_FACES = 10, 20
+MAX_PHOTOS, MAX_FACES = 10, 20
 _one_at_a_time = threading.Lock()  # a decoded photo is large, and a Pi's memory is not
 
 
@@ -38,8 +38,8 @@ def groups_in_form() -> tuple[str, ...]:
 
 def _entries() -> list[Entry]:
     files = [file for file in request.files.getlist("photos") if file.filename]
-    if not 0 < len(files) <= MOST_PHOTOS:
-        raise RecordError(f"Give 1 to {MOST_PHOTOS} photos")
+    if not 0 < len(files) <= MAX_PHOTOS:
+        raise RecordError(f"Give 1 to {MAX_PHOTOS} photos")
     return [Entry(Path(people.tidy(file.filename or "")[-60:]), content=file.read()) for file in files]
 
 
@@ -89,7 +89,7 @@ def _faces(content: bytes) -> Iterator[dict[str, Any]]:
         photo = decode_photo(content)
     except PhotoError as error:
         raise PhotoError(f"The photo is refused: {error}") from error
-    for face in FaceFinder(models.network).in_photo(photo.image)[:MOST_FACES]:
+    for face in FaceFinder(models.network).in_photo(photo.image)[:MAX_FACES]:
         crop = align(photo.image, face.landmarks)
         match = gallery.search(crop, face.landmarks)
         yield {

@@ -8,7 +8,7 @@ import numpy as np
 from fanlight.core.checks import Check
 from fanlight.core.values import Passage
 
-REMEMBERED, FEWEST = 50, 3
+REMEMBERED, MIN_PASSAGES = 50, 3
 SMALL, SOFT, DARK = 80, 0.5, 60  # pixels high; of sharpness; of grey level
 BACKLIT = 2.5  # times as bright as a face
 
@@ -29,7 +29,7 @@ class Sample(NamedTuple):
 
 def advice(samples: Sequence[Sample]) -> list[Check]:
     """None until a few people have walked through."""
-    if len(samples) < FEWEST:
+    if len(samples) < MIN_PASSAGES:
         return []
     usual = Sample(*np.median(samples, axis=0))
     size = f"Faces are about {usual.height:.0f} pixels high."

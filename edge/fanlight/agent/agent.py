@@ -10,10 +10,10 @@ from pathlib import Path
 from fanlight.agent.advice import REMEMBERED, Sample
 from fanlight.agent.doorway import LINGER_SECONDS, Doorway
 from fanlight.agent.expressions import site_reader
+from fanlight.agent.frame_stats import FrameStats
+from fanlight.agent.live_view import LiveView
 from fanlight.agent.pace import Pace
-from fanlight.agent.pulse import Pulse
 from fanlight.agent.recorder import Recorder
-from fanlight.agent.window import Window
 from fanlight.capture.source import Frame, Source
 from fanlight.core.checks import Check
 from fanlight.core.clock import Clock
@@ -21,7 +21,7 @@ from fanlight.core.errors import DamagedError
 from fanlight.core.machine import HOT, Machine
 from fanlight.core.settings import Polygon, Settings
 from fanlight.core.values import Passage
-from fanlight.store import audit, damage, facts
+from fanlight.store import audit, damage, state
 from fanlight.store.database import Store
 from fanlight.store.workers import Worker
 from fanlight.sync.service import Service
@@ -33,7 +33,7 @@ class Agent(Service):
         self, folder: Path, settings: Settings, clock: Clock | None = None, machine: Machine | None = None
     ) -> None:
         super().__init__(folder, settings, clock)
-        self.window, self.pulse, self.recent = Window(), Pulse(), deque[Sample](maxlen=REMEMBERED)
+        self.live_view, self.frame_stats, self.recent = LiveView(), FrameStats(), deque[Sample](maxlen=REMEMBERED)
         self.recorder, self._pace = Recorder(settings, self.stop), Pace(settings)
         self.uplink = Uplink(settings.sync, self.gallery.matcher, self.health)
         reader = site_reader(folder, settings.expressions.method) if settings.expressions.enabled else None
@@ -42,9 +42,9 @@ class Agent(Service):
         self._machine, self._sensed = machine or Machine(), list[Check]()
         self.workers += [self.recorder.worker, Worker("Sensors", self._sense, 10)]
         self.workers.append(Worker("Open passages", self._close_if_stalled, 1))
-        self.couriers.append(self.uplink.worker)
+        self.senders.append(self.uplink.worker)
         with self.open() as store, store.reading() as db:
-            self.drawn_zone: Polygon | None = facts.get(db, "zone")
+            self.drawn_zone: Polygon | None = state.get(db, "zone")
 
     @property
     def zone(self) -> Polygon | None:
@@ -53,13 +53,13 @@ class Agent(Service):
     def draw_zone(self, store: Store, zone: Polygon | None) -> None:
         """It takes the place of the settings file's, which a rollout may own."""
         with store.writing() as db:
-            facts.put(db, "zone", zone)
+            state.put(db, "zone", zone)
             audit.note(db, "zone changed")
         self.drawn_zone = zone
 
     def run(self, source: Source, report: Callable[[Passage], None]) -> None:
         """Until the source ends or `stop` is set. Each passage is reported, from another thread, once it is stored."""
-        self.pulse.source, self.recorder.report = source, report
+        self.frame_stats.source, self.recorder.report = source, report
         try:
             with self.working():
                 try:
@@ -82,24 +82,28 @@ class Agent(Service):
         self._last_frame = frame.time, started
         if source.live and self._pace.is_too_soon(frame.time):
             return
-        if self._pace.is_worth_a_look(frame, is_busy=doorway.is_busy or self.window.is_watched):
+        if self._pace.is_worth_a_look(frame, is_busy=doorway.is_busy or self.live_view.is_watched):
             doorway.watcher.aim(self.zone)
             self._record(doorway.look(image := frame.load(), frame.index, frame.time))
-            self.window.show(image, doorway, frame.index)
+            self.live_view.show(image, doorway, frame.index)
             for brightness in doorway.face_levels(frame.index):
                 source.meter(brightness)
-        self.pulse.beat(started)
+        self.frame_stats.beat(started)
 
     def _close_if_stalled(self, _: Store) -> None:
         """Only a later frame ends a passage, and a camera that has failed gives none."""
         with self._looking:
-            if self.pulse.source and self.pulse.source.live and time.monotonic() - self._last_frame[1] > LINGER_SECONDS:
+            if (
+                self.frame_stats.source
+                and self.frame_stats.source.live
+                and time.monotonic() - self._last_frame[1] > LINGER_SECONDS
+            ):
                 self._record(self._doorway.finish())
 
     def _record(self, passages: list[Passage]) -> None:
         now = self._last_frame[0] + time.monotonic() - self._last_frame[1]
         for passage in passages:
-            self.recent.append(Sample.of(passage, self.window.image))
+            self.recent.append(Sample.of(passage, self.live_view.image))
             self.recorder.add(replace(passage, time=self.clock.now() - (now - passage.time)))
 
     def _sense(self, _: Store) -> None:
@@ -107,8 +111,13 @@ class Agent(Service):
         self._sensed = self._machine.checks()
 
     def stuck(self) -> str | None:
-        unstored = self.recorder.worker.trouble and "Passages cannot be stored; the log says why"
-        return self.pulse.stuck() or unstored or super().stuck()
+        unstored = self.recorder.worker.last_error and "Passages cannot be stored; the log says why"
+        return self.frame_stats.stuck() or unstored or super().stuck()
 
     def health(self, store: Store) -> list[Check]:
-        return [*self.pulse.checks(self._pace.rate), *self._sensed, *super().health(store), *self.uplink.checks(store)]
+        return [
+            *self.frame_stats.checks(self._pace.rate),
+            *self._sensed,
+            *super().health(store),
+            *self.uplink.checks(store),
+        ]

@@ -15,7 +15,7 @@ from fanlight.gallery.collection import MANIFEST, face_file
 from fanlight.harvest.tracks import Track
 
 COLUMNS = ["file", "track", "frame", "time", "x", "y", "width", "height", "quality"]
-LEAST_QUALITY = 0.15
+MIN_QUALITY = 0.15
 APART_SECONDS = 0.25  # faces of one track that are closer in time than this are near copies
 
 
@@ -44,7 +44,7 @@ def _faces(source: Source, settings: Settings) -> Iterator[tuple[dict[str, Any],
     saved: dict[Track, tuple[int, float]] = {}  # a track's number, and the time of its last saved face
     for frame in source.looks(settings.looks_per_second):
         for track, face in watcher.look(frame.load(), frame.index, frame.time):
-            if face.quality < LEAST_QUALITY or face.box.height < watcher.smallest_face:
+            if face.quality < MIN_QUALITY or face.box.height < watcher.smallest_face:
                 continue
             number, last = saved.get(track) or (next(numbers), float("-inf"))
             if face.time - last >= APART_SECONDS:

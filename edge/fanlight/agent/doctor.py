@@ -64,7 +64,7 @@ def _models() -> Check:
 
     for load, names in (
         (models.network, ("detector", "refiner", "embedder", "expression")),
-        (models.arrays, ("projection", "prototypes", "trust", "expression-regions")),
+        (models.arrays, ("projection", "prototypes", "thresholds", "expression-regions")),
     ):
         for name in names:
             try:
@@ -107,7 +107,9 @@ def _camera(folder: Path, settings: Settings) -> Check:
         giving_up.cancel()
         if len(frames) < 2:
             return Check(
-                "Camera", False, f"{source.trouble or 'It gives no frames'}. Check its cable and the setting `source`."
+                "Camera",
+                False,
+                f"{source.last_error or 'It gives no frames'}. Check its cable and the setting `source`.",
             )
         image = frames[-1].load()
     if image.std() < 3:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from fanlight.agent.doubles import has_slipped, is_reflection, is_same_walk, likeness
+from fanlight.agent.duplicates import has_slipped, is_reflection, is_same_walk, likeness
 from fanlight.agent.expressions import Expressions, Shown
 from fanlight.agent.visits import Shot, Visit
 from fanlight.agent.watcher import Watcher
@@ -76,7 +76,7 @@ class Doorway:
     def _shoot(self, sighting: Sighting, visit: Visit) -> Shot:
         # Every other face is mirrored, so that the blend holds both views at one pass for each face.
         crop = cv2.flip(sighting.crop, 1) if visit.described % 2 else sighting.crop
-        probe = self._gallery.matcher.glimpse(crop)
+        probe = self._gallery.matcher.quick_probe(crop)
         return Shot(sighting, probe.posed(sighting.frontality), probe.certainty)
 
     def _counts(self, visit: Visit) -> bool:

@@ -9,7 +9,7 @@ import cv2
 
 from fanlight.agent.visits import Shot, Visit
 from fanlight.core import models
-from fanlight.core.sections.expressions import ExpressionSettings
+from fanlight.core.settings import ExpressionSettings
 from fanlight.expression.reader import Reader, Reading
 from fanlight.harvest.align import ALIGNED
 

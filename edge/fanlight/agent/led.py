@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from fanlight.core.sections.device import LedSettings
+from fanlight.core.settings import LedSettings
 
 if TYPE_CHECKING:
     from gpiozero import LED

@@ -9,9 +9,9 @@ from fanlight.capture.source import Frame
 from fanlight.core.settings import Settings
 from fanlight.harvest.motion import NOISE_LEVELS
 
-FEWEST_LOOKS = 4  # a second; with fewer, tracks break
+MIN_LOOKS = 4  # a second; with fewer, tracks break
 IDLE_SECONDS = 1.0  # a still scene is looked at this often, so that its background follows the light
-LEAST_MOVED = 3  # cells of 4 x 4 small pixels
+MIN_MOVED = 3  # cells of 4 x 4 small pixels
 
 
 class Pace:
@@ -23,7 +23,7 @@ class Pace:
     @property
     def rate(self) -> float:
         wanted = self._settings.looks_per_second
-        return max(wanted / 2, FEWEST_LOOKS) if self.is_hot else wanted
+        return max(wanted / 2, MIN_LOOKS) if self.is_hot else wanted
 
     def is_too_soon(self, time: float) -> bool:
         if self.is_hot and time - self._paced_at < 0.8 / self.rate:
@@ -42,8 +42,8 @@ class Pace:
             and scene.shape == cells.shape
             and frame.time - self._looked_at < IDLE_SECONDS
         ):
-            bar = scene * np.float32(self._settings.change_threshold / 2) + NOISE_LEVELS
-            if np.count_nonzero(cv2.absdiff(cells, scene) > bar) < LEAST_MOVED:
+            threshold = scene * np.float32(self._settings.change_threshold / 2) + NOISE_LEVELS
+            if np.count_nonzero(cv2.absdiff(cells, scene) > threshold) < MIN_MOVED:
                 return False
         self._scene, self._looked_at = cells, frame.time
         return True

@@ -13,7 +13,7 @@ from fanlight.store import ledger, upkeep
 from fanlight.store.database import Store
 from fanlight.store.workers import Worker
 
-WITH_THUMBNAILS, MOST_WAITING = 200, 50_000  # passages that are held in memory while they cannot be stored
+WITH_THUMBNAILS, MAX_WAITING = 200, 50_000  # passages that are held in memory while they cannot be stored
 
 log = logging.getLogger("fanlight")
 
@@ -28,7 +28,7 @@ class Recorder:
         self.worker = Worker("Recording", self._store_waiting, 0.1, 5)
 
     def add(self, passage: Passage) -> None:
-        if len(self._waiting) >= MOST_WAITING:
+        if len(self._waiting) >= MAX_WAITING:
             log.error("A passage is lost, since none can be stored")
         else:
             self._waiting.append(passage if len(self._waiting) < WITH_THUMBNAILS else replace(passage, thumbnail=None))

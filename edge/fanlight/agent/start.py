@@ -8,8 +8,8 @@ from fanlight.agent.agent import Agent
 from fanlight.core.errors import DamagedError, StoreError
 from fanlight.core.settings import Settings
 from fanlight.store import damage, salvage, upkeep
+from fanlight.store.damaged_database import DamagedDatabase
 from fanlight.store.database import Store, is_damaged
-from fanlight.store.remains import Remains
 
 log = logging.getLogger("fanlight")
 
@@ -28,7 +28,11 @@ def start(folder: Path, settings: Settings) -> Agent:
 
 def _begin_anew(folder: Path) -> None:
     upkeep.release_reserve(folder)
-    with damage.replacing(folder) as (new, aside), Store(new) as store, closing(Remains(folder, store.db)) as old:
+    with (
+        damage.replacing(folder) as (new, aside),
+        Store(new) as store,
+        closing(DamagedDatabase(folder, store.db)) as old,
+    ):
         try:
             salvage.everything(old, store)
         except StoreError as error:  # a door with less is better than none

@@ -9,11 +9,11 @@ from fanlight.gallery.matchers import Probe, blend
 from fanlight.harvest.quality import brightness, contrast_and_sharpness
 from fanlight.harvest.tracks import Sighting
 
-LEAST_SIGHTINGS, PLAIN_SCORE, PLAIN_CERTAINTY = 3, 0.996, 0.47
+MIN_SIGHTINGS, PLAIN_SCORE, PLAIN_CERTAINTY = 3, 0.996, 0.47
 BEST_FACES = 4
 USABLE = 0.25  # the least quality worth describing while a better face may come
 BETTER = 1.5  # a face is described if its quality is this many times the best so far,
-GOOD, GOOD_SECONDS, MOST_GOOD = 0.5, 0.25, 3  # or if it is good and the visit has few good ones and no name,
+GOOD, GOOD_SECONDS, MAX_GOOD = 0.5, 0.25, 3  # or if it is good and the visit has few good ones and no name,
 RECHECK_SECONDS = 1.5  # or after this long, in case the track has slipped to someone else
 NEAR_MISS = 0.6  # one face is noisier than several, so this share of the needed score is a vote
 TRIES = 6  # about how often one walk is decided, from its first usable face to its end
@@ -64,7 +64,7 @@ class Visit:
 
     @property
     def is_a_face(self) -> bool:
-        return self.is_plain and self.sightings >= LEAST_SIGHTINGS
+        return self.is_plain and self.sightings >= MIN_SIGHTINGS
 
     def see(self, sighting: Sighting) -> None:
         self._surest = max(self._surest, sighting.score)
@@ -80,7 +80,7 @@ class Visit:
         if sighting.quality < USABLE:
             return False
         waited = sighting.time - self._described_at
-        unsettled = self.person is None and sum(shot.sighting.quality >= GOOD for shot in self.shots) < MOST_GOOD
+        unsettled = self.person is None and sum(shot.sighting.quality >= GOOD for shot in self.shots) < MAX_GOOD
         if unsettled and sighting.quality >= GOOD and waited >= GOOD_SECONDS:
             return True
         return in_doubt or waited >= RECHECK_SECONDS or sighting.quality >= BETTER * self.quality

@@ -8,7 +8,7 @@ from fanlight.core import models
 from fanlight.core.settings import Polygon, Settings
 from fanlight.features.fusion import Projection
 from fanlight.harvest.finder import FaceFinder
-from fanlight.harvest.harvester import Harvester, Workings
+from fanlight.harvest.harvester import Harvester, HarvestOverlay
 from fanlight.harvest.tracks import Sighting, Track, Tracker
 
 
@@ -28,8 +28,8 @@ class Watcher:
         if zone != self._settings.zone:
             self._settings, self._harvester = replace(self._settings, zone=zone), None
 
-    def workings(self, image: np.ndarray) -> Workings | None:
-        return self._harvester.workings(image) if self._harvester else None
+    def overlay(self, image: np.ndarray) -> HarvestOverlay | None:
+        return self._harvester.overlay(image) if self._harvester else None
 
     def look(self, image: np.ndarray, frame: int, time: float) -> list[tuple[Track, Sighting]]:
         if self._harvester is None or self._harvester.shape != image.shape:

@@ -5,12 +5,12 @@ import statistics
 from collections import deque
 from collections.abc import Mapping
 
-from fanlight.core.sections.device import CameraSettings
+from fanlight.core.settings import CameraSettings
 
 STEP_SECONDS = 0.4  # the camera takes some frames to follow a change
 # Faces differ in tone, so any level in this range is left alone: one person must not spoil the next one's picture.
 DARKEST_FACE, BRIGHTEST_FACE = 85, 170
-LEAST_STOPS, MOST_STOPS, LARGEST_STEP = -2, 3, 0.7
+MIN_STOPS, MAX_STOPS, MAX_STEP = -2, 3, 0.7
 HOLD_SECONDS = 120  # the next person will probably meet the same light
 HALF_LIFE_SECONDS = 300
 SPARE_GAIN = 1.3  # no Pi sensor's gain goes much lower, so the picture would soon be too bright
@@ -54,8 +54,8 @@ class Exposure:
             self._face_at, level = time, max(statistics.median(levels), 1)
             wanted = min(max(level, DARKEST_FACE), BRIGHTEST_FACE)
             # A stop moves a grey level by less than double, so this falls short and never swings.
-            step = min(max(1.5 * math.log2(wanted / level), -LARGEST_STEP), LARGEST_STEP)
-            stops = min(max(stops + step, LEAST_STOPS), MOST_STOPS)
+            step = min(max(1.5 * math.log2(wanted / level), -MAX_STEP), MAX_STEP)
+            stops = min(max(stops + step, MIN_STOPS), MAX_STOPS)
         elif stops and time - self._face_at > HOLD_SECONDS:
             stops = stops * 0.5 ** ((time - self._stepped_at) / HALF_LIFE_SECONDS) if abs(stops) > 0.05 else 0.0
         is_changed, self._stops = stops != self._stops, stops

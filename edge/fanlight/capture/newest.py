@@ -43,7 +43,7 @@ class Newest(Source):
             if self.interrupted:
                 return
             with self._news:
-                self._frame, self._heard_at, self.trouble = frame, time.monotonic(), None
+                self._frame, self._heard_at, self.last_error = frame, time.monotonic(), None
                 self._news.notify()
 
     def frames(self) -> Iterator[Frame]:
@@ -65,8 +65,8 @@ class Newest(Source):
         if silence > HUNG_SECONDS:
             # A thread that hangs in a driver keeps the device, and only the end of the process frees it.
             raise SourceError("The camera's driver has hung, so the camera cannot be reopened: start Fanlight again")
-        if silence > STALL_SECONDS and not self.trouble:
-            self.trouble = "The camera has stalled: it gives no frames"
+        if silence > STALL_SECONDS and not self.last_error:
+            self.last_error = "The camera has stalled: it gives no frames"
 
     def meter(self, brightness: float) -> None:
         self._source.meter(brightness)

@@ -13,7 +13,7 @@ import numpy as np
 from fanlight.capture.exposure import Exposure
 from fanlight.capture.source import STALL_SECONDS, Frame, Source
 from fanlight.core.errors import SourceError
-from fanlight.core.sections.device import CameraSettings
+from fanlight.core.settings import CameraSettings
 
 BUFFERS = 6
 HELD_BUFFERS = 3  # the camera needs the rest to film into

@@ -9,7 +9,7 @@ from fanlight.capture.source import Frame, Source
 from fanlight.core.errors import SourceError
 
 FIRST_PAUSE_SECONDS = 0.5
-LONGEST_PAUSE_SECONDS = 30
+MAX_PAUSE_SECONDS = 30
 
 
 class Reopening(Newest):
@@ -30,12 +30,12 @@ class Reopening(Newest):
                 with self._source:
                     self._offer(self._continued())
             except SourceError as error:
-                self.trouble = str(error)
+                self.last_error = str(error)
             is_open, self._heard_at = False, time.monotonic()
-            if self._seen_at - began > LONGEST_PAUSE_SECONDS:  # a few frames between failures are no recovery
+            if self._seen_at - began > MAX_PAUSE_SECONDS:  # a few frames between failures are no recovery
                 pause = FIRST_PAUSE_SECONDS
             self._wait(pause)
-            pause = min(2 * pause, LONGEST_PAUSE_SECONDS)
+            pause = min(2 * pause, MAX_PAUSE_SECONDS)
 
     def _continued(self) -> Iterator[Frame]:
         shift = None

@@ -42,7 +42,7 @@ class Source(ABC):
     """Opens when it is made. A failure that it cannot mend, then or later, is a SourceError."""
 
     live: bool
-    trouble: str | None = None  # why a live source gives no frames just now, fit to show to anyone
+    last_error: str | None = None  # why a live source gives no frames just now, fit to show to anyone
     interrupted = False
 
     @abstractmethod

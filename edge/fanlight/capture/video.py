@@ -15,7 +15,7 @@ from fanlight.capture.source import STALL_SECONDS, Frame, Source
 from fanlight.core.errors import SourceError, reason
 
 USUAL_RATE = 25
-LONGEST_GAP_SECONDS = 60  # a longer jump in the timestamps is a splice, not time passing
+MAX_GAP_SECONDS = 60  # a longer jump in the timestamps is a splice, not time passing
 KEY_FRAME_SECONDS = 30  # a stream shows nothing until its next key frame, which may be this far off
 # PyAV 18, the last for Python 3.11, must be told to put up with tags that are not UTF-8. 19 has no such option.
 ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
@@ -45,7 +45,7 @@ class _Decoded(Source):
         time, stamp = -self._interval, None
         for index, picture in enumerate(self._pictures()):
             gap = 0 if stamp is None or picture.time is None else picture.time - stamp
-            time, stamp = time + (gap if 0 < gap < LONGEST_GAP_SECONDS else self._interval), picture.time
+            time, stamp = time + (gap if 0 < gap < MAX_GAP_SECONDS else self._interval), picture.time
             yield Frame(index, time, partial(self._upright, picture))
 
     def _pictures(self) -> Iterator[av.VideoFrame]:

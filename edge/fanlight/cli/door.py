@@ -43,8 +43,7 @@ def demo(seconds: float | None, no_web: bool, host: str | None, port: int | None
     """Run the door and its page on a staged doorway. Your own data is not touched."""
     from fanlight.capture.fake import FakeCamera
     from fanlight.capture.newest import Newest
-    from fanlight.core.sections.expressions import ExpressionSettings
-    from fanlight.core.settings import Settings
+    from fanlight.core.settings import ExpressionSettings, Settings
     from fanlight.demo.play import enrol_cast, performance
 
     with tempfile.TemporaryDirectory(prefix="fanlight-demo-") as scratch:
@@ -67,7 +66,7 @@ def _watch(site: Site, source: "Source", no_web: bool, as_json: bool) -> None:
     with (
         nullcontext() if no_web else page_of(agent, DOOR_PORT),
         status_light(site.settings.led, lambda: not agent.stuck()),
-        watchdog(agent.pulse.is_alive),
+        watchdog(agent.frame_stats.is_alive),
     ):
         if not agent.gallery.people:
             remark("Nobody is enrolled yet, so everyone counts as a stranger. See `fanlight enroll --help`.")

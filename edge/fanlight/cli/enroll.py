@@ -14,7 +14,7 @@ from fanlight.cli.output import emit, remark, say, with_progress
 
 if TYPE_CHECKING:
     from fanlight.gallery.enrolment import Outcome
-    from fanlight.gallery.terms import Changes
+    from fanlight.gallery.roster_diff import RosterDiff
 
 
 @click.command()
@@ -40,7 +40,7 @@ def enroll(
 
     A file's name is the person's id; in a folder of folders, the inner folder's name is.
     """
-    from fanlight.gallery import folders, people, terms
+    from fanlight.gallery import folders, people, roster_diff
     from fanlight.gallery.enrolment import Enroller
     from fanlight.gallery.roster import read_roster
     from fanlight.sync import link
@@ -55,10 +55,10 @@ def enroll(
         if roster:
             if roster.unused_columns:
                 remark(f"Columns of the roster that were not used: {', '.join(roster.unused_columns)}")
-            changes, dry_run = terms.compare(store, roster), retire and not yes
+            changes, dry_run = roster_diff.compare(store, roster), retire and not yes
             if not dry_run:
-                terms.apply(store, changes, retire)
-                terms.add_to_groups(store, roster, groups)
+                roster_diff.apply(store, changes, retire)
+                roster_diff.add_to_groups(store, roster, groups)
             _report_changes(changes, retire, dry_run, as_json)
             if dry_run:
                 return
@@ -73,7 +73,7 @@ def enroll(
         sys.exit(SOME_REFUSED)
 
 
-def _report_changes(changes: "Changes", retire: bool, dry_run: bool, as_json: bool) -> None:
+def _report_changes(changes: "RosterDiff", retire: bool, dry_run: bool, as_json: bool) -> None:
     for person in changes.left if retire else []:
         if as_json:
             emit({"retired": person, "dry_run": dry_run})

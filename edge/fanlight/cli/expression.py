@@ -11,6 +11,7 @@ from fanlight.cli.labelled import cropped_option
 from fanlight.cli.options import ANY_PATH, Site, json_option, with_site
 from fanlight.cli.output import say
 from fanlight.core.errors import FanlightError
+from fanlight.core.labels import LABELS, METHOD_NAMES
 
 if TYPE_CHECKING:
     import numpy as np
@@ -18,13 +19,11 @@ if TYPE_CHECKING:
     from fanlight.core.values import Face
     from fanlight.expression.reader import Reading
 
-METHODS = ["default", "wld-hog", "pwld", "evidence", "regions", "robust-coding"]
-
 
 @click.command(short_help="Say which expression each face shows.")
 @click.argument("photos", nargs=-1, required=True, type=ANY_PATH, metavar="PHOTO...")
 @cropped_option
-@click.option("--method", type=click.Choice(METHODS), help="[default: the setting expressions.method]")
+@click.option("--method", type=click.Choice(METHOD_NAMES), help="[default: the setting expressions.method]")
 @json_option
 @with_site
 def expression(site: Site, photos: tuple[Path, ...], cropped: bool, method: str | None, as_json: bool) -> None:
@@ -50,7 +49,6 @@ def expression(site: Site, photos: tuple[Path, ...], cropped: bool, method: str 
 
 
 def _described(reading: "Reading") -> dict[str, Any]:
-    from fanlight.expression.classifier import LABELS
 
     return {
         "label": reading.label,

@@ -13,7 +13,7 @@ from fanlight.cli.serving import HUB_PORT, page_of, page_options, stop_on_signal
 if TYPE_CHECKING:
     from fanlight.store.database import Store
 
-LONGEST_INVITATION = 20_000
+MAX_INVITATION_LENGTH = 20_000
 
 
 @click.group(invoke_without_command=True, commands=[doors])
@@ -25,13 +25,13 @@ def hub(site: Site, host: str | None, port: int | None) -> None:
         return
     from fanlight.agent.watchdog import watchdog
     from fanlight.hub.hub import Hub
-    from fanlight.store import facts
+    from fanlight.store import state
 
     service = Hub(site.folder, site.served_at(host, port).settings)
     stop_on_signal(service.stop)
     with service.working(), page_of(service, HUB_PORT) as url, watchdog(lambda: not service.stuck()):
         with service.open() as store, store.writing() as db:
-            facts.put(db, "hub_url", url.rstrip("/"))
+            state.put(db, "hub_url", url.rstrip("/"))
         service.stop.wait()
 
 
@@ -44,7 +44,7 @@ def join(site: Site, as_json: bool) -> None:
 
     if sys.stdin.isatty():
         remark("Paste the invitation, then press Enter and Ctrl-D.")
-    invited = link.from_invitation(sys.stdin.buffer.read(LONGEST_INVITATION).decode("utf-8-sig", "replace"))
+    invited = link.from_invitation(sys.stdin.buffer.read(MAX_INVITATION_LENGTH).decode("utf-8-sig", "replace"))
     with site.open() as store:
         joining.join(store, invited)
     sentence = (

@@ -1,7 +1,6 @@
 """The options that commands share."""
 
 import functools
-import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -40,9 +39,9 @@ class Site:
         return store
 
     def served_at(self, host: str | None, port: int | None) -> "Site":
-        page = self.settings.page
-        page = replace(page, host=host or page.host, port=page.port if port is None else port)
-        return replace(self, settings=replace(self.settings, page=page))
+        from fanlight.core.settings_sources import overridden
+
+        return replace(self, settings=overridden(self.settings, {"page.host": host or None, "page.port": port}))
 
 
 def _given_earlier(option: str) -> Path | None:
@@ -66,12 +65,9 @@ def with_site(command: Callable[..., None]) -> Callable[..., None]:
     )
     @functools.wraps(command)
     def with_options(data: Path | None, settings: Path | None, **arguments: Any) -> None:
-        from fanlight.core.settings import Settings, read_settings
+        from fanlight.core.settings_sources import data_folder, load_settings
 
-        data, settings = data or _given_earlier("data"), settings or _given_earlier("settings")
-        folder = (data or Path(os.environ.get("FANLIGHT_DATA") or "~/.local/share/fanlight")).expanduser()
-        if settings is None and os.path.lexists(folder / "settings.toml"):
-            settings = folder / "settings.toml"
-        command(Site(folder, read_settings(settings) if settings else Settings()), **arguments)
+        folder = data_folder(data or _given_earlier("data"))
+        command(Site(folder, load_settings(folder, settings or _given_earlier("settings"))), **arguments)
 
     return with_options

@@ -37,7 +37,7 @@ def list_people(site: Site, text: str, expired: bool, as_json: bool) -> None:
 @with_site
 def show(site: Site, person: str, as_json: bool) -> None:
     """Show one person's record and photos."""
-    from fanlight.gallery.dossier import summary
+    from fanlight.gallery.person_export import summary
 
     with site.open() as store:
         record = summary(store, person)
@@ -124,10 +124,10 @@ def erase(site: Site, ids: tuple[str, ...], expired: bool, photo: int | None, ye
 def export(site: Site, person: str, out: Path, as_json: bool) -> None:
     """Save all that is held on one person as a zip."""
     from fanlight.core.files import new_file
-    from fanlight.gallery import dossier
+    from fanlight.gallery import person_export
 
     with site.open() as store, new_file(out) as file:
-        dossier.export(store, person, file)
+        person_export.export(store, person, file)
     done({"exported": person, "file": str(out)}, f"Saved {out}.", as_json)
 
 

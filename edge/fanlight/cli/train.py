@@ -27,8 +27,9 @@ def expressions(site: Site, folder: Path, names: tuple[str, ...], cropped: bool,
 
     FOLDER holds a folder for each expression. A photo's name starts with its person, as in happy/ann_1.jpg.
     """
+    from fanlight.core.labels import LABELS
     from fanlight.core.models import site_file
-    from fanlight.expression.classifier import FEWEST, LABELS, learnable
+    from fanlight.expression.classifier import MIN_FACES, learnable
     from fanlight.expression.methods import METHODS
 
     methods = chosen(names, list(METHODS))
@@ -40,7 +41,7 @@ def expressions(site: Site, folder: Path, names: tuple[str, ...], cropped: bool,
         _save(file, METHODS[method].fit(faces, labels, people).arrays, site.folder)
         rows.append({"method": method, "file": str(file)})
     if missing := [name for label, name in enumerate(LABELS) if label not in learnable(labels)]:
-        remark(f"These had fewer than {FEWEST} faces, and will never be the answer: {', '.join(missing)}.")
+        remark(f"These had fewer than {MIN_FACES} faces, and will never be the answer: {', '.join(missing)}.")
     show_table(rows, as_json, "")
     if some_refused:
         sys.exit(SOME_REFUSED)

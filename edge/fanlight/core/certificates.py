@@ -10,7 +10,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from fanlight.core.addresses import as_ip, own_names
 from fanlight.core.errors import SettingsError, reason
 from fanlight.core.files import locked, replace_file
-from fanlight.core.sections.page import PageSettings
+from fanlight.core.settings import PageSettings
 
 
 def certificate_and_key(folder: Path, settings: PageSettings) -> tuple[Path, Path]:

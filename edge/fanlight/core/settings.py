@@ -1,23 +1,99 @@
-"""The settings, read from one optional TOML file. docs/settings.md describes each."""
+"""Every setting, with its default and its limits. docs/settings.md describes each."""
 
-import dataclasses
-import difflib
-import json
-import tomllib
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from dataclasses import dataclass, field
+from typing import Annotated, Literal
 
 from annotated_types import Interval, Len, MinLen, Predicate
 
-from fanlight.core.errors import SettingsError, reason
-from fanlight.core.sections.device import CameraSettings, LedSettings
-from fanlight.core.sections.expressions import ExpressionSettings
-from fanlight.core.sections.page import PageSettings
-from fanlight.core.sections.section import Section
-from fanlight.core.sections.sync import HubSettings, MqttSettings, SyncSettings, WebhookSettings
+from fanlight.core.labels import Expression, Method
 
-if TYPE_CHECKING:
-    from pydantic_core import ErrorDetails
+
+class Section:
+    """A table of the settings file. An unknown name or a value of the wrong type is an error."""
+
+    __pydantic_config__ = {"extra": "forbid", "strict": True}
+
+
+@dataclass(frozen=True)
+class ExpressionSettings(Section):
+    """Whether expressions are read, which raise a flag, and what is kept of them."""
+
+    enabled: bool = True
+    method: Method = "default"
+    flag: tuple[Expression, ...] = ("angry", "fear", "sad")
+    flag_confidence: Annotated[float, Interval(ge=0.6, le=1)] = 0.7
+    keep_with_names: bool = False
+
+
+@dataclass(frozen=True)
+class PageSettings(Section):
+    """Where and how the status page is served."""
+
+    host: Annotated[str, MinLen(1)] = "127.0.0.1"
+    port: Annotated[int, Interval(ge=0, le=65535)] | None = None
+    names: tuple[str, ...] = ()
+    tls: bool = False
+    certificate: str | None = None
+    key: str | None = None
+
+
+Side = Annotated[int, Interval(ge=240, le=4096)]
+
+
+@dataclass(frozen=True)
+class CameraSettings(Section):
+    """How the camera is set up."""
+
+    rotation: Literal[0, 90, 180, 270] = 0
+    size: tuple[Side, Side] = (1280, 960)
+    frame_rate: Annotated[float, Interval(ge=5, le=60)] = 20
+    longest_exposure_ms: Annotated[float, Interval(ge=1, le=200)] = 10
+    expose_for_faces: bool = True
+    focus_metres: Annotated[float, Interval(ge=0.1, le=100)] = 2
+    tuning: Annotated[str, MinLen(1)] | None = None
+
+
+@dataclass(frozen=True)
+class LedSettings(Section):
+    """The status light."""
+
+    pin: Annotated[int, Interval(ge=2, le=27)] | None = None
+
+
+@dataclass(frozen=True)
+class SyncSettings(Section):
+    """A door's link to its hub."""
+
+    every_seconds: Annotated[float, Interval(ge=0.1, le=3600)] = 10
+    stale_days: Annotated[float, Interval(gt=0, le=3650)] = 14
+
+
+@dataclass(frozen=True)
+class HubSettings(Section):
+    """The hub itself."""
+
+    silent_minutes: Annotated[float, Interval(gt=0, le=100_000)] = 10
+
+
+@dataclass(frozen=True)
+class MqttSettings(Section):
+    """The broker that hears of events."""
+
+    host: Annotated[str, MinLen(1)] | None = None
+    port: Annotated[int, Interval(ge=1, le=65535)] | None = None
+    tls: bool | None = None
+    ca: str | None = None
+    username: str | None = None
+    password: str | None = field(default=None, repr=False)
+    name: Annotated[str, MinLen(1)] | None = None
+
+
+@dataclass(frozen=True)
+class WebhookSettings(Section):
+    """The URL that hears of events."""
+
+    url: Annotated[str, MinLen(1)] | None = None
+    secret: Annotated[str, MinLen(16)] | None = field(default=None, repr=False)
 
 
 def encloses_an_area(corners: tuple[tuple[float, ...], ...]) -> bool:
@@ -29,8 +105,10 @@ Corner = Annotated[tuple[Annotated[float, Interval(ge=0, le=1)], ...], Len(2, 2)
 Polygon = Annotated[tuple[Corner, ...], MinLen(3), Predicate(encloses_an_area)]
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclass(frozen=True)
 class Settings(Section):
+    """All the settings of a door or a hub."""
+
     source: Annotated[str, MinLen(1)] | None = None
     folder_frame_rate: Annotated[float, Interval(gt=0, le=1000)] = 30
     looks_per_second: Annotated[float, Interval(ge=4, le=120)] = 8
@@ -66,34 +144,3 @@ def setting_names(table: Section) -> list[str]:
     for name, value in vars(table).items():
         names += [f"{name}.{inner}" for inner in setting_names(value)] if isinstance(value, Section) else [name]
     return names
-
-
-def _explain(problem: "ErrorDetails") -> str:
-    name = ".".join(part for part in problem["loc"] if isinstance(part, str))
-    if problem["type"] == "unexpected_keyword_argument":
-        likely = difflib.get_close_matches(name, setting_names(Settings()), n=1)
-        return f"there is no setting {name!r}" + (f" (did you mean {likely[0]!r}?)" if likely else "")
-    if isinstance(table := getattr(Settings, name, None), Section):
-        return f"{name} is a table: write [{name}], and under it any of {', '.join(setting_names(table))}"
-    if name in ("zone", "ignore"):
-        shape = "three or more [x, y] corners from 0 to 1, in order round an area"
-        return f"zone: give {shape}" if name == "zone" else f"ignore: give a list of areas, each {shape}"
-    return f"{name}: {problem['msg'].lower()}"
-
-
-def read_settings(path: Path) -> Settings:
-    from pydantic import TypeAdapter, ValidationError  # a quarter of the start-up time, so only when there is a file
-
-    try:
-        written = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        # By way of JSON, because only from there does strict mode take a list for a tuple.
-        return TypeAdapter(Settings).validate_json(json.dumps(written, default=str))
-    except OSError as error:
-        raise SettingsError(f"Cannot read the settings file {path}: {reason(error)}") from error
-    except UnicodeDecodeError as error:
-        raise SettingsError(f"The settings file {path} is not UTF-8 text; save it as UTF-8") from error
-    except tomllib.TOMLDecodeError as error:
-        raise SettingsError(f"The settings file {path} is not valid TOML: {error}") from error
-    except ValidationError as error:
-        problems = dict.fromkeys(map(_explain, error.errors()))
-        raise SettingsError(f"Wrong setting in {path}: {'; '.join(problems)}") from error

@@ -5,7 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from sklearn.svm import SVC
 
-from fanlight.expression.classifier import LABELS, learnable
+from fanlight.core.labels import LABELS
+from fanlight.expression.classifier import learnable
 from fanlight.features.fusion import joined, unit
 from fanlight.features.hog import hog
 from fanlight.features.wld import wld

@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
+from fanlight.core.labels import LABELS
 from fanlight.evaluate.expressions import Result
 from fanlight.evaluate.occlusions import SHARES, TYPICAL
-from fanlight.expression.classifier import LABELS
 
 
 def _against_covered_share(results: list[Result]) -> Figure:

@@ -12,8 +12,8 @@ import numpy as np
 from fanlight.core import models
 from fanlight.core.errors import FanlightError, PhotoError, reason
 from fanlight.core.images import warped
+from fanlight.core.labels import LABELS
 from fanlight.core.photos import is_photo, natural_order, read_photo
-from fanlight.expression.classifier import LABELS
 from fanlight.expression.framing import whole_crop
 from fanlight.expression.preprocess import normalised
 from fanlight.gallery.portraits import by_prominence

@@ -11,10 +11,10 @@ from sklearn.model_selection import GroupKFold, LeaveOneOut
 
 from fanlight.core import models
 from fanlight.core.errors import FanlightError
+from fanlight.core.labels import LABELS
 from fanlight.evaluate.expression_baseline import fit_baseline
 from fanlight.evaluate.expression_sets import Sample
 from fanlight.evaluate.occlusions import CONDITIONS, SHARES, TYPICAL, under
-from fanlight.expression.classifier import LABELS
 from fanlight.expression.methods import METHODS
 from fanlight.expression.preprocess import normalised
 from fanlight.expression.reader import Reader as ExpressionReader

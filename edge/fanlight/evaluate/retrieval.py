@@ -19,14 +19,14 @@ from fanlight.gallery.matchers import Classic, Default, Matcher, Probe, Projecte
 class Lbp(Matcher):
     name = "lbp"
 
-    def glimpse(self, crop: np.ndarray) -> Probe:
+    def quick_probe(self, crop: np.ndarray) -> Probe:
         return Probe(lbp_vector(self.grey(crop)))
 
 
 class Hog(Matcher):
     name = "hog"
 
-    def glimpse(self, crop: np.ndarray) -> Probe:
+    def quick_probe(self, crop: np.ndarray) -> Probe:
         return Probe(hog_vector(self.grey(crop)))
 
 

@@ -7,19 +7,19 @@ from typing import Self
 import numpy as np
 
 from fanlight.core.errors import FanlightError
-from fanlight.expression.lessons import Lessons
+from fanlight.core.labels import LABELS
+from fanlight.expression.training_set import TrainingSet
 
-LABELS = ("angry", "disgust", "fear", "happy", "sad", "surprise", "neutral")
-FEWEST = 3  # faces of one label; with fewer, none can be held out to calibrate on
+MIN_FACES = 3  # faces of one label; with fewer, none can be held out to calibrate on
 
 Arrays = dict[str, np.ndarray]
 
 
 def learnable(labels: Sequence[int] | np.ndarray) -> np.ndarray:
     """The labels that have enough faces."""
-    known = np.flatnonzero(np.bincount(np.asarray(labels, int)) >= FEWEST)
+    known = np.flatnonzero(np.bincount(np.asarray(labels, int)) >= MIN_FACES)
     if len(known) < 2:
-        raise FanlightError(f"Training needs at least two expressions with {FEWEST} or more faces each")
+        raise FanlightError(f"Training needs at least two expressions with {MIN_FACES} or more faces each")
     return known
 
 
@@ -40,10 +40,10 @@ class Classifier(ABC):
         """A label with too few faces is left out, and its probability is then always 0."""
         known = learnable(labels)
         kept = np.isin(labels, known)
-        lessons = Lessons.of(
+        training_set = TrainingSet.of(
             np.asarray(faces)[kept], np.searchsorted(known, np.asarray(labels)[kept]), np.asarray(people)[kept]
         )
-        arrays = cls._learn(lessons) | {"labels": known}
+        arrays = cls._learn(training_set) | {"labels": known}
         return cls({name: np.asarray(array, np.float32) for name, array in arrays.items()})
 
     def probabilities(self, face: np.ndarray) -> np.ndarray:
@@ -57,8 +57,8 @@ class Classifier(ABC):
 
     @classmethod
     @abstractmethod
-    def _learn(cls, lessons: Lessons) -> Arrays:
-        """The parameters, for the labels that the lessons hold."""
+    def _learn(cls, training_set: TrainingSet) -> Arrays:
+        """The parameters, for the labels that the training_set hold."""
 
     @abstractmethod
     def _judge(self, face: np.ndarray) -> np.ndarray:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from fanlight.core.labels import LABELS
 from fanlight.core.network import Network
 from fanlight.expression.calibration import softmax
-from fanlight.expression.classifier import LABELS
 from fanlight.expression.dempster import combine, pignistic
 from fanlight.expression.framing import GRID, framed, network_input
 from fanlight.expression.preprocess import normalised

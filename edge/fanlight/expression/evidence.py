@@ -7,12 +7,12 @@ from fanlight.expression.blocks import BLOCK, COLUMNS, ROWS, chi_square
 from fanlight.expression.calibration import fit_softmax, softmax
 from fanlight.expression.classifier import Arrays, Classifier
 from fanlight.expression.dempster import combine, pignistic
-from fanlight.expression.lessons import Lessons
 from fanlight.expression.preprocess import described
 from fanlight.expression.prototypes import nearest, prototypes
 from fanlight.expression.pyramid import pyramid_vector
 from fanlight.expression.repair import fit_repair, repaired
 from fanlight.expression.svm import fit_svm, svm_probabilities
+from fanlight.expression.training_set import TrainingSet
 from fanlight.features.occlusion import covered
 from fanlight.features.wld import wld
 
@@ -44,22 +44,22 @@ def _likeness(face: np.ndarray, cover: np.ndarray, known: np.ndarray, starts: np
     return -nearest(chi_square(blocks, known), starts) @ _block_weights(blocks, cover)
 
 
-def _fit_local(lessons: Lessons) -> Arrays:
-    blocks, labels = lessons.described_by(_blocks), lessons.labels
+def _fit_local(training_set: TrainingSet) -> Arrays:
+    blocks, labels = training_set.described_by(_blocks), training_set.labels
 
     def score(taught: np.ndarray, tested: np.ndarray) -> np.ndarray:
         known = prototypes(blocks[taught], labels[taught], clustered=True)
-        return np.array([_likeness(face, covered(face), *known) for face in lessons.faces[tested]])
+        return np.array([_likeness(face, covered(face), *known) for face in training_set.faces[tested]])
 
-    slope, bias = fit_softmax(lessons.held_out(score)[:, None], labels)
+    slope, bias = fit_softmax(training_set.held_out(score)[:, None], labels)
     known, starts = prototypes(blocks, labels, clustered=True)
     return {"prototypes": known, "starts": starts, "slope": slope, "bias": bias}
 
 
 class Evidence(Classifier):
     @classmethod
-    def _learn(cls, lessons: Lessons) -> Arrays:
-        bare, varied = lessons.varied(2), lessons.varied(COPIES, COVERED)
+    def _learn(cls, training_set: TrainingSet) -> Arrays:
+        bare, varied = training_set.varied(2), training_set.varied(COPIES, COVERED)
         repair = fit_repair(bare)
         # The SVM learns on repaired faces too, and so how little a repair can be believed.
         vectors = varied.described_by(lambda face: pyramid_vector(repaired(face, covered(face), repair)))

@@ -3,17 +3,17 @@
 import numpy as np
 
 CLUSTERS = 16  # at most, for one label
-SMALLEST_CLUSTER = 8  # so that no prototype is one person's photo
+MIN_CLUSTER = 8  # so that no prototype is one person's photo
 
 
 def _cluster_means(histograms: np.ndarray) -> np.ndarray:
     from sklearn.cluster import MiniBatchKMeans
 
-    if (clusters := min(len(histograms) // (2 * SMALLEST_CLUSTER), CLUSTERS)) < 2:
+    if (clusters := min(len(histograms) // (2 * MIN_CLUSTER), CLUSTERS)) < 2:
         return histograms.mean(0, keepdims=True)
     roots = np.sqrt(histograms.reshape(len(histograms), -1))  # Euclid's distance between roots is near chi-square
     places = MiniBatchKMeans(clusters, n_init=1, random_state=0).fit_predict(roots)
-    large = np.flatnonzero(np.bincount(places) >= SMALLEST_CLUSTER)
+    large = np.flatnonzero(np.bincount(places) >= MIN_CLUSTER)
     return np.array([histograms[places == cluster].mean(0) for cluster in large])
 
 

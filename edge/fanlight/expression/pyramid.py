@@ -3,9 +3,9 @@
 import numpy as np
 
 from fanlight.expression.classifier import Arrays, Classifier
-from fanlight.expression.lessons import Lessons
 from fanlight.expression.preprocess import described
 from fanlight.expression.svm import fit_svm, svm_probabilities
+from fanlight.expression.training_set import TrainingSet
 from fanlight.features.pwld import pwld
 
 COPIES = 8
@@ -17,9 +17,9 @@ def pyramid_vector(face: np.ndarray) -> np.ndarray:
 
 class Pyramid(Classifier):
     @classmethod
-    def _learn(cls, lessons: Lessons) -> Arrays:
-        lessons = lessons.varied(COPIES)
-        return fit_svm(lessons.described_by(pyramid_vector), lessons)
+    def _learn(cls, training_set: TrainingSet) -> Arrays:
+        training_set = training_set.varied(COPIES)
+        return fit_svm(training_set.described_by(pyramid_vector), training_set)
 
     def _judge(self, face: np.ndarray) -> np.ndarray:
         return svm_probabilities(pyramid_vector(face), self.arrays)

@@ -6,8 +6,9 @@ from typing import Self
 
 import numpy as np
 
+from fanlight.core.labels import LABELS
 from fanlight.core.network import Network
-from fanlight.expression.classifier import LABELS, Arrays, Classifier
+from fanlight.expression.classifier import Arrays, Classifier
 from fanlight.expression.default import Default
 from fanlight.expression.methods import METHODS
 from fanlight.expression.preprocess import normalised

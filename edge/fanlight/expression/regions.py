@@ -7,7 +7,7 @@ import numpy as np
 from fanlight.expression.blocks import ROWS, weber_blocks
 from fanlight.expression.calibration import fit_softmax, softmax
 from fanlight.expression.classifier import Arrays, Classifier
-from fanlight.expression.lessons import Lessons
+from fanlight.expression.training_set import TrainingSet
 
 REGIONS = tuple(
     (rows, columns)
@@ -39,12 +39,12 @@ def _scores(rows: np.ndarray, labels: np.ndarray, taught: np.ndarray, tested: np
 
 class Regions(Classifier):
     @classmethod
-    def _learn(cls, lessons: Lessons) -> Arrays:
+    def _learn(cls, training_set: TrainingSet) -> Arrays:
         # From covered copies a region learns to have no opinion of cloth, which leaves the choice to the others.
-        lessons = lessons.varied(COPIES, COVERED)
-        labels, weights, biases, logits = lessons.labels, [], [], []
-        for rows in lessons.described_by(_describe).swapaxes(0, 1):
-            scores = lessons.held_out(partial(_scores, rows, labels))
+        training_set = training_set.varied(COPIES, COVERED)
+        labels, weights, biases, logits = training_set.labels, [], [], []
+        for rows in training_set.described_by(_describe).swapaxes(0, 1):
+            scores = training_set.held_out(partial(_scores, rows, labels))
             slope, bias = fit_softmax(scores[:, None], labels)
             of_bins, intercept = _ridge(rows, labels)
             weights.append(of_bins * slope)

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from fanlight.expression.classifier import Arrays
-from fanlight.expression.lessons import Lessons
+from fanlight.expression.training_set import TrainingSet
 from fanlight.features.wld import halved
 
 COMPONENTS = 48
@@ -15,11 +15,11 @@ def _pixels(face: np.ndarray) -> np.ndarray:
     return halved(face).ravel()
 
 
-def fit_repair(lessons: Lessons) -> Arrays:
+def fit_repair(training_set: TrainingSet) -> Arrays:
     from sklearn.decomposition import PCA
 
-    pca = PCA(min(COMPONENTS, len(lessons.faces) - 1), svd_solver="randomized", random_state=0)
-    pca.fit(lessons.described_by(_pixels))
+    pca = PCA(min(COMPONENTS, len(training_set.faces) - 1), svd_solver="randomized", random_state=0)
+    pca.fit(training_set.described_by(_pixels))
     return {"mean_face": pca.mean_, "eigenfaces": pca.components_ * np.sqrt(pca.explained_variance_)[:, None]}
 
 

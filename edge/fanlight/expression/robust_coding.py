@@ -5,10 +5,10 @@ import numpy as np
 from fanlight.expression.blocks import COLUMNS, ROWS, weber_blocks
 from fanlight.expression.calibration import fit_softmax, softmax
 from fanlight.expression.classifier import Arrays, Classifier
-from fanlight.expression.lessons import Lessons
+from fanlight.expression.training_set import TrainingSet
 
 SHARED_ATOMS = 100
-MOST_FOR_ATOMS = 12_000  # faces
+MAX_FOR_ATOMS = 12_000  # faces
 COPIES = 8
 TURNS = 4
 TRUSTED_SHARE = 0.5  # of the blocks, which keep more than half of their weight
@@ -25,7 +25,7 @@ def _dictionary(blocks: np.ndarray, labels: np.ndarray) -> Arrays:
     from sklearn.utils.extmath import randomized_svd
 
     means = np.array([blocks[labels == label].mean(0) for label in np.unique(labels)])
-    sample = np.s_[:: 1 + len(blocks) // MOST_FOR_ATOMS]
+    sample = np.s_[:: 1 + len(blocks) // MAX_FOR_ATOMS]
     differences = blocks[sample] - means[labels[sample]]
     rows = differences.reshape(len(differences), -1)
     _, strengths, axes = randomized_svd(rows, min(SHARED_ATOMS, len(rows) // 4), n_iter=3, random_state=0)
@@ -68,15 +68,15 @@ class RobustCoding(Classifier):
         self._coder = _Coder(arrays, len(arrays["labels"]))
 
     @classmethod
-    def _learn(cls, lessons: Lessons) -> Arrays:
-        lessons = lessons.varied(COPIES)
-        blocks, labels = lessons.described_by(_describe), lessons.labels
+    def _learn(cls, training_set: TrainingSet) -> Arrays:
+        training_set = training_set.varied(COPIES)
+        blocks, labels = training_set.described_by(_describe), training_set.labels
 
         def score(taught: np.ndarray, tested: np.ndarray) -> np.ndarray:
-            coder = _Coder(_dictionary(blocks[taught], labels[taught]), lessons.classes)
+            coder = _Coder(_dictionary(blocks[taught], labels[taught]), training_set.classes)
             return np.array([coder.fitness(each) for each in blocks[tested]])
 
-        slope, bias = fit_softmax(lessons.held_out(score)[:, None], labels)
+        slope, bias = fit_softmax(training_set.held_out(score)[:, None], labels)
         return _dictionary(blocks, labels) | {"slope": slope, "bias": bias}
 
     def _judge(self, face: np.ndarray) -> np.ndarray:

@@ -3,10 +3,10 @@
 import numpy as np
 
 from fanlight.expression.classifier import Arrays
-from fanlight.expression.lessons import Lessons
+from fanlight.expression.training_set import TrainingSet
 
 COMPONENTS = 400
-MOST_FOR_AXES = 12_000  # faces
+MAX_FOR_AXES = 12_000  # faces
 PENALTY = 1.0  # the SVM's C, for vectors of spread 1
 
 
@@ -17,12 +17,12 @@ def _planes(points: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndar
     return np.array([each.coef_[0] for each in machines]), np.array([each.intercept_[0] for each in machines])
 
 
-def fit_svm(vectors: np.ndarray, lessons: Lessons) -> Arrays:
+def fit_svm(vectors: np.ndarray, training_set: TrainingSet) -> Arrays:
     """It learns on the leading principal components, for speed; those and the sigmoid are folded into its planes."""
     from sklearn.decomposition import PCA
     from sklearn.linear_model import LogisticRegression
 
-    labels, sample = lessons.labels, vectors[:: 1 + len(vectors) // MOST_FOR_AXES]
+    labels, sample = training_set.labels, vectors[:: 1 + len(vectors) // MAX_FOR_AXES]
     pca = PCA(min(COMPONENTS, len(sample) - 1), svd_solver="randomized", iterated_power=2, random_state=0).fit(sample)
     axes = pca.components_ / np.sqrt(pca.explained_variance_.sum() + 1)
     points = vectors @ axes.T - axes @ pca.mean_
@@ -32,8 +32,8 @@ def fit_svm(vectors: np.ndarray, lessons: Lessons) -> Arrays:
         return points[tested] @ planes.T + offsets
 
     # One slope for all labels, and a bias for each: a rare label has too few faces for a slope of its own.
-    marks = np.eye(lessons.classes)
-    terms = np.c_[lessons.held_out(score).ravel(), np.tile(marks, (len(labels), 1))]
+    marks = np.eye(training_set.classes)
+    terms = np.c_[training_set.held_out(score).ravel(), np.tile(marks, (len(labels), 1))]
     sigmoid = LogisticRegression(C=10, fit_intercept=False).fit(terms, marks[labels].ravel()).coef_[0]
     planes, offsets = _planes(points, labels)
     slope = max(sigmoid[0], 0)

@@ -5,15 +5,15 @@ import numpy as np
 from fanlight.expression.blocks import BLOCK, COLUMNS, ROWS, chi_square
 from fanlight.expression.calibration import fit_softmax, softmax
 from fanlight.expression.classifier import Arrays, Classifier
-from fanlight.expression.lessons import Lessons
 from fanlight.expression.preprocess import described
 from fanlight.expression.prototypes import nearest, prototypes
+from fanlight.expression.training_set import TrainingSet
 from fanlight.features.hog import hog
 from fanlight.features.wld import wld
 
 WLD_BINS = 64
 HOG_BLOCKS = 24
-MOST_NEIGHBOURS = 1000  # more faces than this are summed up in clusters
+MAX_NEIGHBOURS = 1000  # more faces than this are summed up in clusters
 
 
 def _describe(face: np.ndarray) -> np.ndarray:
@@ -45,16 +45,16 @@ def _nearness(histogram: np.ndarray, known: np.ndarray, starts: np.ndarray) -> n
 
 class WldHog(Classifier):
     @classmethod
-    def _learn(cls, lessons: Lessons) -> Arrays:
-        blocks, labels = lessons.described_by(_describe), lessons.labels
+    def _learn(cls, training_set: TrainingSet) -> Arrays:
+        blocks, labels = training_set.described_by(_describe), training_set.labels
         weights = _bin_weights(blocks, labels)
-        histograms, clustered = _weighted(blocks, weights), len(labels) > MOST_NEIGHBOURS
+        histograms, clustered = _weighted(blocks, weights), len(labels) > MAX_NEIGHBOURS
 
         def score(taught: np.ndarray, tested: np.ndarray) -> np.ndarray:
             known = prototypes(histograms[taught], labels[taught], clustered)
             return np.array([_nearness(histogram, *known) for histogram in histograms[tested]])
 
-        slope, bias = fit_softmax(lessons.held_out(score)[:, None], labels)
+        slope, bias = fit_softmax(training_set.held_out(score)[:, None], labels)
         known, starts = prototypes(histograms, labels, clustered)
         return {"weights": weights, "prototypes": known, "starts": starts, "slope": slope, "bias": bias}
 

@@ -16,9 +16,9 @@ from fanlight.store import audit, hits, ledger
 from fanlight.store.database import Store
 
 MARGIN = 0.03  # above the score of the mistake
-MOST_LEAST_SCORE = 0.65  # or one slip of the finger on a true hit would stop the person being named at all
-MOST_PHOTOS = 10
-LEAST_CERTAINTY, LEAST_SHARPNESS = 0.5, 0.4
+MAX_REQUIRED_SCORE = 0.65  # or one slip of the finger on a true hit would stop the person being named at all
+MAX_PHOTOS = 10
+MIN_CERTAINTY, MIN_SHARPNESS = 0.5, 0.4
 
 
 def _require(db: Database, hit: str) -> dict[str, Any]:
@@ -29,7 +29,7 @@ def _require(db: Database, hit: str) -> dict[str, Any]:
 
 def raise_bar(db: Database, uid: str, score: float) -> None:
     """Keeping the stranger's face would be surer, but a stranger is only ever a count."""
-    least = min(score + MARGIN, MOST_LEAST_SCORE)
+    least = min(score + MARGIN, MAX_REQUIRED_SCORE)
     db.execute("update people set least_score = ?1 where uid = ?2 and least_score < ?1", [least, uid])
 
 
@@ -60,13 +60,13 @@ def learn(store: Store, hit: str, matcher: Matcher) -> str | None:
     if not is_jpeg_of(jpeg, SIDE) or (crop := from_jpeg(jpeg)) is None:
         return "its picture is damaged"
     probe, sharpness = matcher.probe(crop), contrast_and_sharpness(crop)[1]
-    if probe.shelf != BARE or probe.certainty < LEAST_CERTAINTY or sharpness < LEAST_SHARPNESS:
+    if probe.variant != BARE or probe.certainty < MIN_CERTAINTY or sharpness < MIN_SHARPNESS:
         return "the face is covered or unclear, and would match strangers too easily"
     vectors, since = matcher.templates(crop), templates.last_id(store)
     with store.writing() as db:
         person = _require(db, hit)["person"]
-        if db.table("faces").count_where("person = ?", [person]) >= MOST_PHOTOS:
-            return f"they already have {MOST_PHOTOS} photos"
+        if db.table("faces").count_where("person = ?", [person]) >= MAX_PHOTOS:
+            return f"they already have {MAX_PHOTOS} photos"
         if not (face := people.add_face(db, person, hit, probe.certainty * sharpness, jpeg)):
             return "it is already among them"
         templates.add(db, matcher.models, {face: vectors})

@@ -12,16 +12,16 @@ from fanlight.core.values import Match
 from fanlight.gallery import templates
 from fanlight.gallery.index import Index
 from fanlight.gallery.matchers import BARE, MATCHERS, Probe
-from fanlight.gallery.trust import Bar, Tail
+from fanlight.gallery.thresholds import Tail, Threshold
 from fanlight.harvest.quality import frontality
-from fanlight.store import facts, odometer
+from fanlight.store import retention_clock, state
 from fanlight.store.database import Store
 
 
 @dataclass(frozen=True)
 class _Snapshot:
     version: tuple[int, datetime.date]
-    shelves: list[Index]
+    variants: list[Index]
     names: dict[str, str]
     least_scores: dict[str, float]
 
@@ -41,7 +41,7 @@ class Gallery:
 
     @property
     def people(self) -> int:
-        return self._snapshot.shelves[BARE].people
+        return self._snapshot.variants[BARE].people
 
     def name_of(self, person: str | None) -> str | None:
         return None if person is None else self._snapshot.names.get(person)
@@ -59,8 +59,8 @@ class Gallery:
             version = _version(store)
             names = dict(db.execute("select id, name from people").fetchall())
             least_scores = dict(db.execute("select id, least_score from people where least_score").fetchall())
-            shelves = [templates.load_index(db, model, version[1]) for model in self.matcher.models]
-            return _Snapshot(version, shelves, names, least_scores)
+            variants = [templates.load_index(db, model, version[1]) for model in self.matcher.models]
+            return _Snapshot(version, variants, names, least_scores)
 
     def search(self, crop: np.ndarray, landmarks: np.ndarray) -> Match:
         """For the aligned face of a photo, which has no others to be blended with."""
@@ -68,22 +68,22 @@ class Gallery:
 
     def match(self, probe: Probe, tries: int = 1) -> Match:
         """One who is matched several times has as many chances of a false name, so those `tries` share the rate."""
-        index = self._snapshot.shelves[probe.shelf]
-        tail, rate = Tail.of(self.matcher, probe.shelf), self._settings.false_name_rate / tries
-        bar = Bar.of(tail, rate, len(index.owners), probe.certainty, index.sample_scores(probe.vector))
-        # Just under the bar, a stranger is still so rare that searching on would seldom find anyone better.
-        found = index.candidates(probe.vector, self._settings.search, bar.score - bar.lead)
-        named = not self.is_stale and bar.is_met([each.score for each in found])
+        index = self._snapshot.variants[probe.variant]
+        tail, rate = Tail.of(self.matcher, probe.variant), self._settings.false_name_rate / tries
+        threshold = Threshold.of(tail, rate, len(index.owners), probe.certainty, index.sample_scores(probe.vector))
+        # Just under the threshold, a stranger is still so rare that searching on would seldom find anyone better.
+        found = index.candidates(probe.vector, self._settings.search, threshold.score - threshold.lead)
+        named = not self.is_stale and threshold.is_met([each.score for each in found])
         if named and found[0].score < (least := self._snapshot.least_scores.get(found[0].person, 0)):
             return Match(None, found, least)
-        return Match(found[0].person if named else None, found, bar.score)
+        return Match(found[0].person if named else None, found, threshold.score)
 
 
 def _age(store: Store) -> float | None:
     """Seconds since the hub last vouched for the gallery, if there is a hub. A wrong clock does not change it."""
     with store.reading() as db:
-        fresh = facts.get(db, "gallery_fresh_lived")
-        return None if fresh is None else odometer.last_read(db, store.clock) - fresh
+        fresh = state.get(db, "gallery_fresh_lived")
+        return None if fresh is None else retention_clock.last_read(db, store.clock) - fresh
 
 
 def _version(store: Store) -> tuple[int, datetime.date]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from fanlight.gallery import templates
 from fanlight.gallery.matchers import BARE, Matcher
-from fanlight.gallery.trust import Bar, Tail
+from fanlight.gallery.thresholds import Tail, Threshold
 from fanlight.store.database import Store
 
 FALSE_ALARMS = 0.0002  # stricter than a door, or a large intake would bury its true warnings in false ones
@@ -27,7 +27,7 @@ class Lookalikes:
         self._owners += people
         scores = np.concatenate([vectors @ block.T for block in self._blocks], axis=1)
         owners = np.array(self._owners, object)
-        alike = Bar.of(Tail.of(self._matcher, BARE), FALSE_ALARMS, len(owners)).score
+        alike = Threshold.of(Tail.of(self._matcher, BARE), FALSE_ALARMS, len(owners)).score
         return [
             self._warnings(person, scores[at, : before + at], owners[: before + at], alike)
             for at, person in enumerate(people)

@@ -14,14 +14,14 @@ from fanlight.features.masks import mask_evidence, with_mask
 from fanlight.harvest.light import brightened, compensated_grey
 
 CLASSIC_WEIGHT = 0.2
-BARE, MASKED = 0, 1  # a matcher may keep a shelf of templates for each
+BARE, MASKED = 0, 1  # a matcher may keep a variant of each template for both
 
 
 @dataclass(frozen=True, eq=False)
 class Probe:
     vector: np.ndarray  # of length 1
     certainty: float = 1.0  # 0 to 1: how much of the person the picture shows
-    shelf: int = BARE
+    variant: int = BARE
 
     def posed(self, frontality: float) -> Self:
         """Two profiles look alike whoever they are of, and the embedder's own certainty does not allow for that."""
@@ -31,34 +31,36 @@ class Probe:
 def blend(probes: list[Probe], weights: list[float] | None = None) -> Probe:
     vector = np.average([probe.vector for probe in probes], axis=0, weights=weights)
     certainty = np.average([probe.certainty for probe in probes], weights=weights)
-    return Probe(unit(vector), float(certainty), int(np.bincount([probe.shelf for probe in probes], weights).argmax()))
+    return Probe(
+        unit(vector), float(certainty), int(np.bincount([probe.variant for probe in probes], weights).argmax())
+    )
 
 
 class Matcher(ABC):
     name: str
     FILES: tuple[str, ...] = ()
-    SHELVES: tuple[str, ...] = ("bare",)
+    VARIANTS: tuple[str, ...] = ("bare",)
     RECIPE = "1"  # change it whenever the code changes what a template holds
     ONE_PERSON = -1.0  # two photos of one person seldom score below this; the classic matchers cannot tell
 
     def __init__(self, compensated: bool = True) -> None:
         self._compensated = compensated
         self.version = f"{self.name}:{models.fingerprint(self.RECIPE, *self.FILES)}"
-        self.models = [f"{self.version}:{shelf}" for shelf in self.SHELVES]
+        self.models = [f"{self.version}:{variant}" for variant in self.VARIANTS]
 
     def grey(self, crop: np.ndarray) -> np.ndarray:
         return compensated_grey(crop) if self._compensated else cv2.cvtColor(crop, cv2.COLOR_BGR2GRAY)
 
     @abstractmethod
-    def glimpse(self, crop: np.ndarray) -> Probe:
+    def quick_probe(self, crop: np.ndarray) -> Probe:
         """A quick probe, for a face that will be blended with others."""
 
     def probe(self, crop: np.ndarray) -> Probe:
         """The best probe that one face can give."""
-        return self.glimpse(crop)
+        return self.quick_probe(crop)
 
     def templates(self, crop: np.ndarray) -> list[np.ndarray]:
-        """What to keep on each shelf of the gallery."""
+        """What the gallery keeps of a face: a template of each variant."""
         return [self.probe(crop).vector]
 
 
@@ -67,7 +69,7 @@ class Classic(Matcher):
 
     name = "classic"
 
-    def glimpse(self, crop: np.ndarray) -> Probe:
+    def quick_probe(self, crop: np.ndarray) -> Probe:
         return Probe(lbp_hog_vector(self.grey(crop)))
 
 
@@ -75,18 +77,18 @@ class ProjectedClassic(Matcher):
     name = "classic-projected"
     FILES = ("projection.npz",)
 
-    def glimpse(self, crop: np.ndarray) -> Probe:
+    def quick_probe(self, crop: np.ndarray) -> Probe:
         return Probe(Projection(**models.arrays("projection"))(lbp_hog_vector(self.grey(crop))))
 
 
 class Default(Matcher):
     name = "default"
     FILES = ("embedder.tflite", "prototypes.npz", "projection.npz")
-    SHELVES = ("bare", "masked")
+    VARIANTS = ("bare", "masked")
     RECIPE = "2"
     ONE_PERSON = 0.18
 
-    def glimpse(self, crop: np.ndarray) -> Probe:
+    def quick_probe(self, crop: np.ndarray) -> Probe:
         return self._described(crop, embed(models.network("embedder"), self._lit(crop)))
 
     def probe(self, crop: np.ndarray) -> Probe:
@@ -102,12 +104,12 @@ class Default(Matcher):
 
     def _described(self, crop: np.ndarray, embedding: np.ndarray) -> Probe:
         classic = lbp_hog_vector(self.grey(crop))
-        shelf = MASKED if models.arrays("prototypes")["mask_test"] @ mask_evidence(embedding, classic) > 0 else BARE
-        vector = self._vector(embedding, Projection(**models.arrays("projection"))(classic), shelf)
-        return Probe(vector, min(float(np.linalg.norm(embedding)), 1.0), shelf)
+        variant = MASKED if models.arrays("prototypes")["mask_test"] @ mask_evidence(embedding, classic) > 0 else BARE
+        vector = self._vector(embedding, Projection(**models.arrays("projection"))(classic), variant)
+        return Probe(vector, min(float(np.linalg.norm(embedding)), 1.0), variant)
 
-    def _vector(self, embedding: np.ndarray, projected: np.ndarray, shelf: int) -> np.ndarray:
-        direction = distinctive(unit(embedding), models.arrays("prototypes")[self.SHELVES[shelf]])
+    def _vector(self, embedding: np.ndarray, projected: np.ndarray, variant: int) -> np.ndarray:
+        direction = distinctive(unit(embedding), models.arrays("prototypes")[self.VARIANTS[variant]])
         return joined(direction, projected, CLASSIC_WEIGHT)
 
 

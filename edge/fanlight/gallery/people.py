@@ -14,7 +14,7 @@ from fanlight.core.errors import RecordError
 from fanlight.store import audit
 from fanlight.store.database import Store
 
-LONGEST_TEXT = 200
+MAX_TEXT_LENGTH = 200
 EVERYONE = "everyone"
 
 
@@ -36,8 +36,8 @@ def fault_in(text: str) -> str | None:
     """What makes a tidied id or name unfit to keep, if anything does."""
     if not text:
         return "is empty"
-    if len(text) > LONGEST_TEXT:
-        return f"is longer than {LONGEST_TEXT} characters"
+    if len(text) > MAX_TEXT_LENGTH:
+        return f"is longer than {MAX_TEXT_LENGTH} characters"
     if any(unicodedata.category(letter) in ("Cc", "Cs") for letter in text):
         return "holds a control character or is not UTF-8"
     return None

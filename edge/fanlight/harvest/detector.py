@@ -11,10 +11,10 @@ from fanlight.core.network import Network
 from fanlight.core.values import Box, Face
 
 STRIDE = 8
-SHORTEST, TALLEST = 15, 100  # the heights, in the network's pixels, at which it finds faces well
-LEVEL_STEP = 4  # between the sizes at which an image is searched; below TALLEST / SHORTEST, so that levels overlap
+MIN_HEIGHT, MAX_HEIGHT = 15, 100  # the heights, in the network's pixels, at which it finds faces well
+LEVEL_STEP = 4  # between the sizes at which an image is searched; below MAX_HEIGHT / MIN_HEIGHT, so that levels overlap
 WINDOW, WINDOW_FACE = 64, 24  # a glance at one spot: its side, and the height that the expected face is scaled to
-LEAST_LOGIT = -0.4
+MIN_LOGIT = -0.4
 THOROUGH_STEP, THOROUGH_LOGIT = 2, -1.0
 NEAR = np.ones((3, 3), np.uint8)
 # A square root spends more of the input's range on shadows, where backlit faces are.
@@ -63,16 +63,16 @@ class Detector:
         rows, columns = region.slices()
         part = level = image[rows, columns]
         height, width = part.shape[:2]
-        scale, faces = SHORTEST / smallest, []
-        step, least_logit = (THOROUGH_STEP, THOROUGH_LOGIT) if thorough else (LEVEL_STEP, LEAST_LOGIT)
-        while min(height, width) * scale >= SHORTEST * 0.7:
+        scale, faces = MIN_HEIGHT / smallest, []
+        step, least_logit = (THOROUGH_STEP, THOROUGH_LOGIT) if thorough else (LEVEL_STEP, MIN_LOGIT)
+        while min(height, width) * scale >= MIN_HEIGHT * 0.7:
             size = round(width * scale), round(height * scale)
             level = resized(level, size)
             # Sides are rounded up to 32, so that the network is seldom reshaped.
             padded = cv2.copyMakeBorder(level, 0, -size[1] % 32, 0, -size[0] % 32, cv2.BORDER_REPLICATE)
             exact_scale = np.array(size) / (width, height)
             faces += decode(self._network(tone(padded)), (columns.start, rows.start), exact_scale, least_logit)
-            if min(size) * 1.5 < TALLEST:
+            if min(size) * 1.5 < MAX_HEIGHT:
                 break
             scale /= step
         return faces
@@ -80,4 +80,4 @@ class Detector:
     def glance(self, image: np.ndarray, spot: Box) -> list[Face]:
         """Likely faces of about the spot's size, at it or near it."""
         picture, shown = window(image, spot.grown(spot.height * (WINDOW / WINDOW_FACE - 1) / 2), WINDOW)
-        return decode(self._network(tone(picture)), (shown.x, shown.y), np.full(2, WINDOW / shown.height), LEAST_LOGIT)
+        return decode(self._network(tone(picture)), (shown.x, shown.y), np.full(2, WINDOW / shown.height), MIN_LOGIT)

@@ -10,10 +10,10 @@ from fanlight.core.values import Box, Face
 from fanlight.harvest.detector import Detector, distinct, is_distinct
 from fanlight.harvest.refiner import refine
 
-LEAST_SCORE, PLAIN_SCORE = 0.7, 0.9
+MIN_SCORE, PLAIN_SCORE = 0.7, 0.9
 WELL_FRAMED = 0.2  # of its height; the refiner is less exact on a face further off centre
-SMALLEST_IN_PHOTO = 20  # pixels high, or
-SMALLEST_SHARE = 1 / 40  # of the photo's longer side, if that is more
+MIN_IN_PHOTO = 20  # pixels high, or
+MIN_SHARE = 1 / 40  # of the photo's longer side, if that is more
 
 
 class FaceFinder:
@@ -26,7 +26,7 @@ class FaceFinder:
         for proposal in sorted(proposals, key=lambda face: -face.score):
             if is_distinct(proposal, faces):
                 face = refine(self._refiner, image, proposal.box)
-                if face.score >= LEAST_SCORE and face.box.within(image).area:
+                if face.score >= MIN_SCORE and face.box.within(image).area:
                     faces.append(face)
         return distinct(faces)
 
@@ -42,10 +42,10 @@ class FaceFinder:
             expected = face.box
         return None
 
-    def in_photo(self, image: np.ndarray, smallest_share: float = SMALLEST_SHARE) -> list[Face]:
+    def in_photo(self, image: np.ndarray, smallest_share: float = MIN_SHARE) -> list[Face]:
         """The photo's faces, largest first."""
         height, width = image.shape[:2]
-        smallest = max(SMALLEST_IN_PHOTO, smallest_share * max(height, width))
+        smallest = max(MIN_IN_PHOTO, smallest_share * max(height, width))
         found = self.confirm(image, self.detector.search(image, Box(0, 0, width, height), smallest, thorough=True))
         # Once more, from a box that now fits.
         return sorted(

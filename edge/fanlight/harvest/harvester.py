@@ -18,9 +18,9 @@ from fanlight.harvest.zone import watched_cells
 
 SWEEP_SECONDS = 0.39  # all that moves is searched this often, whatever its colour
 STILL_SWEEP_SECONDS = 1.0  # and what differs from the background but stands still, this often
-MOST_OVALS = 3
+MAX_OVALS = 3
 FOLLOWED_FROM = 0.85  # of the smallest face that counts, so that a track exists by the time that it does
-LEAST_CHANGED = 0.2  # of a new face's box; less is a poster that somebody walked past
+MIN_CHANGED = 0.2  # of a new face's box; less is a poster that somebody walked past
 
 
 @dataclass
@@ -33,7 +33,7 @@ class Harvest:
 
 
 @dataclass(frozen=True)
-class Workings:
+class HarvestOverlay:
     """The thesis's steps on one frame, for a person to see. The masks are smaller than the frame."""
 
     changed: np.ndarray
@@ -69,8 +69,8 @@ class Harvester:
         spots = [box for box, face in zip(expected, followed, strict=True) if not face]
         swept = self._due_for_sweep(changed, found.regions, time)
         if not swept and self._background.moving.any():
-            found.ovals = self._workings(half_cells).ovals
-            spots += [oval for oval in found.ovals if not any(oval.overlap(box) for box in expected)][:MOST_OVALS]
+            found.ovals = self._overlay(half_cells).ovals
+            spots += [oval for oval in found.ovals if not any(oval.overlap(box) for box in expected)][:MAX_OVALS]
 
         detector, smallest = self._finder.detector, self.smallest_face * FOLLOWED_FROM
         proposals = [face for region in swept for face in detector.search(image, region, smallest)]
@@ -95,21 +95,21 @@ class Harvester:
         moving = self._background.moving
         return [box for cells, box in zip(in_cells, in_pixels, strict=True) if moving[cells.slices()].any()]
 
-    def workings(self, image: np.ndarray) -> Workings:
+    def overlay(self, image: np.ndarray) -> HarvestOverlay:
         """Of the frame that was last looked at."""
-        return self._workings(self._small(image)[0])
+        return self._overlay(self._small(image)[0])
 
-    def _workings(self, half_cells: np.ndarray) -> Workings:
+    def _overlay(self, half_cells: np.ndarray) -> HarvestOverlay:
         changed = self._background.changed.repeat(2, axis=0).repeat(2, axis=1)
         skin_mask = skin(compensate(half_cells)) * changed
         found = ovals(skin_mask, self.smallest_face * FOLLOWED_FROM * 2 / self._cell)
-        return Workings(changed, skin_mask, [box.scaled(self._cell / 2) for box in found])
+        return HarvestOverlay(changed, skin_mask, [box.scaled(self._cell / 2) for box in found])
 
     def _is_watched(self, box: Box) -> bool:
         return _share(self._watched, box.scaled(1 / self._cell)) >= 0.5
 
     def _counts(self, box: Box, expected: Sequence[Box]) -> bool:
-        is_changed = _share(self._background.changed, box.scaled(1 / self._cell)) >= LEAST_CHANGED
+        is_changed = _share(self._background.changed, box.scaled(1 / self._cell)) >= MIN_CHANGED
         return self._is_watched(box) and (is_changed or any(box.overlap(other) > 0.5 for other in expected))
 
 

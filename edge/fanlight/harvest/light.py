@@ -6,7 +6,7 @@ import numpy as np
 from fanlight.harvest.align import INNER
 
 BRIGHTEST = 0.05
-MOST_GAIN = 8  # beyond this there is only noise to amplify
+MAX_GAIN = 8  # beyond this there is only noise to amplify
 SAMPLE_SIDE = 48
 HIGHLIGHT = 200  # the level of a well-lit face's brightest skin
 
@@ -19,7 +19,7 @@ def white_gains(image: np.ndarray) -> np.ndarray:
     darker = cv2.calcHist([grey], [0], None, [256], [0, 256]).cumsum()
     brightest = grey >= np.searchsorted(darker, (1 - BRIGHTEST) * grey.size, side="right")
     white = np.array(cv2.mean(sample, brightest.view(np.uint8))[:3])
-    return 255 / np.maximum(white, 255 / MOST_GAIN)
+    return 255 / np.maximum(white, 255 / MAX_GAIN)
 
 
 def compensate(image: np.ndarray) -> np.ndarray:

@@ -10,11 +10,11 @@ from fanlight.core.values import Box
 FOLLOW_SECONDS = 3  # how fast the background follows the light where nothing stands
 FORGET_SECONDS = 120  # a change without a face, such as a parcel, is background after standing this long
 NOISE_LEVELS = 3.0
-LEAST_CELLS = 9  # less than the smallest face covers
+MIN_CELLS = 9  # less than the smallest face covers
 
 
-def _differs(first: np.ndarray, second: np.ndarray, bar: np.ndarray) -> np.ndarray:
-    channels = cv2.compare(cv2.absdiff(first, second), bar, cv2.CMP_GT)
+def _differs(first: np.ndarray, second: np.ndarray, threshold: np.ndarray) -> np.ndarray:
+    channels = cv2.compare(cv2.absdiff(first, second), threshold, cv2.CMP_GT)
     return cv2.cvtColor(channels, cv2.COLOR_BGR2GRAY) > 0
 
 
@@ -36,10 +36,10 @@ class Background:
             self._scene *= exposure
             self._previous *= exposure
         # By Weber's law a visible change is a share of the brightness, so a dim door needs no setting of its own.
-        bar = self._scene * np.float32(self._threshold)
-        bar += np.float32(NOISE_LEVELS)
-        self.changed = _differs(frame, self._scene, bar) & self._watched
-        self.moving = _differs(frame, self._previous, bar) & self._watched
+        threshold = self._scene * np.float32(self._threshold)
+        threshold += np.float32(NOISE_LEVELS)
+        self.changed = _differs(frame, self._scene, threshold) & self._watched
+        self.moving = _differs(frame, self._previous, threshold) & self._watched
 
         self._still_since[self.moving | ~self.changed] = time
         for box in people:
@@ -63,11 +63,11 @@ class Background:
 
 def regions(mask: np.ndarray, margin: float) -> list[Box]:
     """Smallest rectangles round the patches of a mask, with a margin; those that then touch are joined."""
-    if np.count_nonzero(mask) < LEAST_CELLS:
+    if np.count_nonzero(mask) < MIN_CELLS:
         return []
     contours = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
     waiting = [
-        Box(*sides).grown(margin) for sides in map(cv2.boundingRect, contours) if sides[2] * sides[3] >= LEAST_CELLS
+        Box(*sides).grown(margin) for sides in map(cv2.boundingRect, contours) if sides[2] * sides[3] >= MIN_CELLS
     ]
     joined: list[Box] = []
     while waiting:

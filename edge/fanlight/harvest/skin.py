@@ -7,8 +7,8 @@ from fanlight.core.values import Box
 
 # Luma, red and blue chroma. Luma is left wide open, because it differs most between people.
 SKIN_LOW, SKIN_HIGH = np.array([12, 133, 77]), np.array([255, 173, 127])
-LEAST_OVALNESS = 0.7
-MOST_ELONGATION = 2.2
+MIN_OVALNESS = 0.7
+MAX_ELONGATION = 2.2
 
 
 def skin(compensated: np.ndarray) -> np.ndarray:
@@ -24,7 +24,7 @@ def ovalness(contour: np.ndarray) -> float:
     points -= points.mean(1, keepdims=True)
     (down, both), (_, across) = points @ points.T / points.shape[1] + np.eye(2) / 12
     determinant = down * across - both**2
-    if across > 1.3 * down or (down + across) / determinant**0.5 > MOST_ELONGATION + 1 / MOST_ELONGATION:
+    if across > 1.3 * down or (down + across) / determinant**0.5 > MAX_ELONGATION + 1 / MAX_ELONGATION:
         return 0.0
     inside = (across * points[0] ** 2 - 2 * both * points[0] * points[1] + down * points[1] ** 2) <= 4 * determinant
     return float(inside.sum() / (4 * np.pi * determinant**0.5 + len(inside) - inside.sum()))
@@ -35,4 +35,4 @@ def ovals(mask: np.ndarray, least_height: float) -> list[Box]:
     contours = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
     boxes = ((Box(*cv2.boundingRect(contour)), contour) for contour in contours)
     scored = [(ovalness(contour), box) for box, contour in boxes if box.height >= least_height]
-    return [box for score, box in sorted(scored, reverse=True) if score >= LEAST_OVALNESS]
+    return [box for score, box in sorted(scored, reverse=True) if score >= MIN_OVALNESS]

@@ -11,9 +11,9 @@ from sqlite_utils import Database
 from fanlight.core.addresses import is_safe_url
 from fanlight.core.certificates import certificate_and_key, to_pin
 from fanlight.core.errors import RecordError
-from fanlight.core.sections.page import PageSettings
+from fanlight.core.settings import PageSettings
 from fanlight.gallery.people import fault_in, groups_or_everyone, tidy
-from fanlight.store import audit, facts
+from fanlight.store import audit, state
 from fanlight.store.accounts import digest
 from fanlight.store.database import Store
 from fanlight.sync import link, wire
@@ -63,7 +63,7 @@ def invite(store: Store, name: str, groups: Iterable[str], url: str | None, page
         raise RecordError("This data folder is a door's; a hub needs one of its own")
     token, key = secrets.token_urlsafe(32), secrets.token_bytes(32)
     with store.writing() as db:
-        if not (url := url or facts.get(db, "hub_url")) or not is_safe_url(url):
+        if not (url := url or state.get(db, "hub_url")) or not is_safe_url(url):
             raise RecordError("Give the hub's address as doors reach it, such as --url https://hub.example.org:8471")
         pinned = to_pin(certificate_and_key(store.folder, page)[0]) if url.startswith("https") else None
         db.execute(
@@ -75,8 +75,8 @@ def invite(store: Store, name: str, groups: Iterable[str], url: str | None, page
         if groups:
             set_groups(db, name, groups)
         audit.note(db, f"door {name} invited")
-        facts.secret(db, "proof_key")  # before any backup that a door could outlive
-        return link.Link(facts.secret(db, "hub_id"), url, name, token, key.hex(), pinned)
+        state.secret(db, "proof_key")  # before any backup that a door could outlive
+        return link.Link(state.secret(db, "hub_id"), url, name, token, key.hex(), pinned)
 
 
 def set_groups(db: Database, name: str, groups: Iterable[str]) -> None:

@@ -6,7 +6,7 @@ from sqlite_utils import Database
 
 from fanlight.hub import restores
 from fanlight.hub.doors import Door
-from fanlight.store import facts
+from fanlight.store import state
 from fanlight.store.database import Store
 from fanlight.sync import wire
 
@@ -24,7 +24,7 @@ def revision(db: Database) -> int:
     return db.execute("select coalesce(max(revision), 0) from history").fetchone()[0]
 
 
-def page(store: Store, door: Door, ask: wire.Ask) -> wire.Changes:
+def page(store: Store, door: Door, ask: wire.ChangesRequest) -> wire.Changes:
     afresh = ask.cursor is None or ask.cursor.groups != door.groups
     start = wire.Cursor(revision=0, tag="", groups=door.groups)
     changes = wire.Changes(stamp=ask.stamp, made=store.clock.now(), clock_trusted=store.clock.trusted, cursor=start)
@@ -45,7 +45,7 @@ def _is_ours(db: Database, cursor: wire.Cursor) -> bool:
 
 
 def _fill(db: Database, changes: wire.Changes, model: str) -> None:
-    cursor, key, photos = changes.cursor, facts.get(db, "proof_key"), 0
+    cursor, key, photos = changes.cursor, state.get(db, "proof_key"), 0
     rows = db.execute(LATEST, [json.dumps(cursor.groups), cursor.revision]).fetchall()
     for number, tag, uid, is_erased, is_member in rows:
         cursor.revision, cursor.tag = number, tag
@@ -60,12 +60,12 @@ def _fill(db: Database, changes: wire.Changes, model: str) -> None:
     changes.more = cursor.revision < revision(db)
 
 
-def _person(db: Database, uid: str, model: str) -> wire.Person:
+def _person(db: Database, uid: str, model: str) -> wire.PersonRecord:
     """With templates only of the model that was asked for."""
     (record,) = db.query("select * from people where uid = ?", [uid])
     sql = "select model, vector from templates where face = ? and instr(model, ?) = 1"
     photos = [
-        wire.Photo.model_construct(**face, templates=dict(db.execute(sql, [face["id"], f"{model}:"]).fetchall()))
+        wire.PhotoRecord.model_construct(**face, templates=dict(db.execute(sql, [face["id"], f"{model}:"]).fetchall()))
         for face in db.query("select * from faces where person = ?", [record["id"]])
     ]
-    return wire.Person(**record, photos=photos)
+    return wire.PersonRecord(**record, photos=photos)

@@ -9,7 +9,7 @@ from fanlight.core.clock import DAY, in_words, iso_time
 from fanlight.core.settings import Settings
 from fanlight.hub import doors, feed
 from fanlight.hub.doors import Door
-from fanlight.store import audit, facts, odometer, outbox
+from fanlight.store import audit, outbox, retention_clock, state
 from fanlight.store.database import Store
 
 RESTORE_SHOWN = 7 * DAY
@@ -57,14 +57,14 @@ def raise_alerts(store: Store, settings: Settings) -> None:
             audit.note(db, words := f"door {door.name} {'is back' if door.alerted else 'has fallen silent'}")
             what = "door_back" if door.alerted else "door_silent"
             alert = {"id": secrets.token_hex(16), "time": now, "door": door.name, "what": what}
-            outbox.add(db, settings.listeners, "alert", alert, odometer.read(db, store.clock))
+            outbox.add(db, settings.listeners, "alert", alert, retention_clock.read(db, store.clock))
         log.warning(words)
 
 
 def checks(store: Store, settings: Settings) -> list[Check]:
     now = store.clock.now()
     with store.reading() as db:
-        active, restored_at = doors.where(db, "token_hash is not null"), facts.get(db, "restored_at")
+        active, restored_at = doors.where(db, "token_hash is not null"), state.get(db, "restored_at")
     silent = [door.name for door in active if is_silent(door, now, settings)]
     names = ", ".join(silent[:10]) + (f" and {len(silent) - 10} more" if len(silent) > 10 else "")
     found = [

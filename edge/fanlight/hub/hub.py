@@ -33,7 +33,7 @@ class Hub(Service):
         self._heard(store, door, upload.report)
         return receipt
 
-    def changes(self, store: Store, door: Door, ask: wire.Ask) -> wire.Changes:
+    def changes(self, store: Store, door: Door, ask: wire.ChangesRequest) -> wire.Changes:
         self._heard(store, door, ask.report)
         return feed.page(store, door, ask)
 

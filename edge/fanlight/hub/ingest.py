@@ -10,7 +10,7 @@ from fanlight.core.settings import Settings
 from fanlight.gallery import corrections
 from fanlight.hub import doors, restores
 from fanlight.hub.doors import Door
-from fanlight.store import counts, ledger, odometer
+from fanlight.store import counts, ledger, retention_clock
 from fanlight.store.database import Store
 from fanlight.sync import wire
 
@@ -27,10 +27,10 @@ def take(store: Store, door: Door, upload: wire.Upload, settings: Settings) -> w
             restores.notice(db, door.name, store.clock.now())
             return wire.Receipt(stamp=upload.stamp, restored=True)
         restores.take_proofs(db, upload.erased)
-        intake = _Intake(db, door, settings, odometer.read(db, store.clock))
+        intake = _Intake(db, door, settings, retention_clock.read(db, store.clock))
         for index, letter in enumerate(upload.letters):
             try:
-                intake.take(wire.Letter.model_validate(letter))
+                intake.take(wire.HitRecord.model_validate(letter))
             except ValidationError as error:
                 refused[index] = wire.fault(error)
             except RefusedError as error:
@@ -47,7 +47,7 @@ class _Intake:
         self._db, self._door, self._settings, self._lived = db, door.name, settings, lived
         self._groups, self._listeners = json.dumps(door.groups + door.past_groups), settings.listeners
 
-    def take(self, letter: wire.Letter) -> None:
+    def take(self, letter: wire.HitRecord) -> None:
         hit, ask = letter.hit, self._db.conn.execute
         if ask("select 1 from erased where uid in (?, ?)", [hit.person, hit.id]).fetchone():
             return
@@ -69,7 +69,7 @@ class _Intake:
         else:
             self._add(letter, person)
 
-    def _add(self, letter: wire.Letter, person: str) -> None:
+    def _add(self, letter: wire.HitRecord, person: str) -> None:
         hit, ask = letter.hit, self._db.conn.execute
         expression = hit.expression if self._settings.expressions.enabled else None
         doubted, lived = None if hit.clock_trusted else "", self._lived - letter.age

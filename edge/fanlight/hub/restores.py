@@ -14,9 +14,9 @@ from typing import NamedTuple
 from sqlite_utils import Database
 
 from fanlight.gallery import erasure
-from fanlight.store import audit, backup, damage, facts, salvage, upkeep
+from fanlight.store import audit, backup, damage, salvage, state, upkeep
+from fanlight.store.damaged_database import DamagedDatabase
 from fanlight.store.database import Store
-from fanlight.store.remains import Remains
 
 log = logging.getLogger("fanlight")
 DOOR_FIELDS = ("name", "token_hash", "bundle_key", "groups", "past_groups", "added_at")
@@ -32,13 +32,13 @@ def proof(key: str, uid: str) -> str:
 
 
 def take_proofs(db: Database, proofs: Mapping[str, str]) -> None:
-    key = facts.get(db, "proof_key")
+    key = state.get(db, "proof_key")
     true = [uid for uid, claimed in proofs.items() if hmac.compare_digest(proof(key, uid).encode(), claimed.encode())]
     erasure.forget(db, {uid: None for uid in true if not db.table("erased").count_where("uid = ?", [uid])})
 
 
 def notice(db: Database, door: str, now: float) -> None:
-    facts.put(db, "restored_at", now)
+    state.put(db, "restored_at", now)
     audit.note(db, words := f"door {door} knows more than this hub, which must have been restored from a backup")
     log.warning(words)
 
@@ -53,21 +53,21 @@ def restore(path: Path, folder: Path) -> Restored:
     """A backup takes the place of the present database, whose hits, erasures, expiry dates and tokens stay."""
     with damage.replacing(folder) as (scratch, aside):
         backup.unpack(path, scratch)
-        with Store(scratch) as store, closing(Remains(folder, store.db)) as present:
+        with Store(scratch) as store, closing(DamagedDatabase(folder, store.db)) as present:
             kept_hits = salvage.hits(present, store)
             with store.writing() as db:
                 _keep_what_has_ended(present, db)
                 # A door's outbox will use its numbers again, and the folders set aside their names.
                 for name in ("acked", "bundles_out", "set_aside"):
-                    facts.put(db, name, None)
+                    state.put(db, name, None)
                 if db.table("doors").count:
-                    facts.put(db, "restored_at", store.clock.now())
+                    state.put(db, "restored_at", store.clock.now())
                 audit.note(db, "restored from a backup")
             upkeep.scrub_if_due(store)
     return Restored(not present.harmed & {"erased", "people", "doors"}, kept_hits, aside)
 
 
-def _keep_what_has_ended(present: Remains, db: Database) -> None:
+def _keep_what_has_ended(present: DamagedDatabase, db: Database) -> None:
     db.conn.executemany(KEEP_EXPIRY, (each for each in present.rows("people", "uid", "expires") if each["expires"]))
     erasure.forget(db, {each["uid"]: each["proof"] for each in present.rows("erased")})
     db.conn.executemany(KEEP_DOOR, present.rows("doors", *DOOR_FIELDS))

@@ -21,7 +21,9 @@ def export_gallery(store: Store, name: str, path: Path, model: str) -> None:
     def pages() -> Iterator[wire.Changes]:
         cursor, more = None, True
         while more:
-            yield (page := feed.page(store, door, wire.Ask(stamp=uploads.stamp(), cursor=cursor, model=model)))
+            yield (
+                page := feed.page(store, door, wire.ChangesRequest(stamp=uploads.stamp(), cursor=cursor, model=model))
+            )
             cursor, more = page.cursor, page.more
 
     label = bundles.Label(stamp=uploads.stamp(), made=store.clock.now(), answers=door.bundle_stamp)

@@ -16,7 +16,7 @@ from fanlight.store import audit
 from fanlight.store.database import Store
 
 ROLES = ("viewer", "admin")
-SHORTEST, LONGEST = 10, 200  # of a password
+MIN_PASSWORD_LENGTH, MAX_PASSWORD_LENGTH = 10, 200
 SESSION_SECONDS = 12 * HOUR
 
 
@@ -36,8 +36,8 @@ def _typed(password: str) -> str:
 
 
 def _hash(password: str) -> str:
-    if not SHORTEST <= len(password) <= LONGEST or not password.isprintable():
-        raise RecordError(f"A password needs {SHORTEST} to {LONGEST} characters, on one line")
+    if not MIN_PASSWORD_LENGTH <= len(password) <= MAX_PASSWORD_LENGTH or not password.isprintable():
+        raise RecordError(f"A password needs {MIN_PASSWORD_LENGTH} to {MAX_PASSWORD_LENGTH} characters, on one line")
     return generate_password_hash(_typed(password))
 
 

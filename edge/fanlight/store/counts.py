@@ -10,10 +10,10 @@ from fanlight.core.values import Passage
 from fanlight.store.database import Store
 
 QUARTER_HOUR = 900
-FEWEST = 5  # passages; with fewer in an hour at one door, its expressions could be matched to its hits
+MIN_PASSAGES = 5  # passages; with fewer in an hour at one door, its expressions could be matched to its hits
 _ENOUGH = (
     "(select sum(passages) from expression_counts as same"
-    f" where (same.hour, same.door) = (expression_counts.hour, expression_counts.door)) >= {FEWEST}"
+    f" where (same.hour, same.door) = (expression_counts.hour, expression_counts.door)) >= {MIN_PASSAGES}"
 )
 
 

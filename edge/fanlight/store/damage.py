@@ -14,7 +14,7 @@ from sqlite_utils import Database
 from fanlight.core.checks import Check
 from fanlight.core.errors import StoreError
 from fanlight.core.files import locked
-from fanlight.store import audit, facts
+from fanlight.store import audit, state
 from fanlight.store.database import FILE, explained
 
 ASIDE = "set-aside-"
@@ -77,12 +77,12 @@ def _set_aside(folder: Path) -> list[Path]:
 
 def expire(db: Database, folder: Path, lived: float, oldest: float) -> None:
     """Each is kept for as long as a hit is, from when it was first seen here."""
-    first_seen = facts.get(db, "set_aside", {})
+    first_seen = state.get(db, "set_aside", {})
     first_seen = {path.name: first_seen.get(path.name, lived) for path in _set_aside(folder)}
     for name in [name for name, seen in first_seen.items() if seen < oldest]:
         _delete(db, folder / name, "its hits have expired")
         del first_seen[name]
-    facts.put(db, "set_aside", first_seen or None)
+    state.put(db, "set_aside", first_seen or None)
 
 
 def erase(db: Database, folder: Path, uids: Sequence[str]) -> None:

@@ -10,7 +10,7 @@ from fanlight.core.clock import Clock
 from fanlight.core.images import to_jpeg
 from fanlight.core.settings import Settings
 from fanlight.core.values import Passage
-from fanlight.store import counts, facts, odometer, outbox
+from fanlight.store import counts, outbox, retention_clock, state
 from fanlight.store.database import Store
 
 RECORDS = (
@@ -34,13 +34,13 @@ def record(store: Store, passage: Passage, settings: Settings) -> bool:
 
 
 def _add(db: Database, clock: Clock, passage: Passage, settings: Settings) -> None:
-    hit, (sequence, latest) = secrets.token_hex(16), facts.get(db, "last_hit", (0, 0))
-    lived = odometer.read(db, clock) - max(clock.now() - passage.time, 0)
+    hit, (sequence, latest) = secrets.token_hex(16), state.get(db, "last_hit", (0, 0))
+    lived = retention_clock.read(db, clock) - max(clock.now() - passage.time, 0)
     # After a power cut the clock may be behind the last hit, and a list by time must still keep their order.
     time, doubted = (passage.time, None) if clock.trusted else (max(passage.time, latest + 0.001), clock.boot)
     expression = passage.expression if settings.expressions.keep_with_names else None
     db.execute(INSERT, [hit, passage.person, time, passage.score, lived, sequence + 1, doubted, expression, "", 0])
-    facts.put(db, "last_hit", (sequence + 1, time))
+    state.put(db, "last_hit", (sequence + 1, time))
     if passage.thumbnail is not None:
         db.execute("insert into thumbnails values (?, ?)", [hit, to_jpeg(passage.thumbnail, 85)])
     post(db, "hit", "hits.id = ?", [hit], settings.listeners)
@@ -65,7 +65,7 @@ def correct_times(store: Store) -> None:
         if not clock.trusted or not db.table("hits").count_where("doubted = ?", [clock.boot]):
             return
     with store.writing() as db:
-        born = clock.now() - odometer.read(db, clock)
+        born = clock.now() - retention_clock.read(db, clock)
         sql = "update hits set time = ? + lived, doubted = null where doubted = ? returning id"
         for (hit,) in db.execute(sql, [born, clock.boot]).fetchall():
             post(db, "hit", "hits.id = ?", [hit])

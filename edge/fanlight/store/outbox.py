@@ -9,7 +9,7 @@ from sqlite_utils import Database
 HUB = "hub"
 
 
-class Letter(NamedTuple):
+class OutboxRecord(NamedTuple):
     sequence: int
     kind: str
     hit: str | None
@@ -26,13 +26,13 @@ def add(db: Database, destinations: Iterable[str], kind: str, record: dict[str, 
         )
 
 
-def waiting(db: Database, destination: str, most: int, after: int = 0) -> list[Letter]:
+def waiting(db: Database, destination: str, most: int, after: int = 0) -> list[OutboxRecord]:
     """The oldest first; but those that have failed come last, so that they hold up no others."""
     sql = (
         "select sequence, kind, hit, person, record, lived from outbox"
         " where destination = ? and refused is null and sequence > ? order by tries, sequence limit ?"
     )
-    return [Letter(*row) for row in db.execute(sql, [destination, after, most])]
+    return [OutboxRecord(*row) for row in db.execute(sql, [destination, after, most])]
 
 
 def remove(db: Database, sequences: Iterable[int]) -> None:

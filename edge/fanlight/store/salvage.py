@@ -9,34 +9,34 @@ from contextlib import suppress
 from typing import Any
 
 from fanlight.core.machine import LOW_DISK
-from fanlight.store import facts, odometer
+from fanlight.store import retention_clock, state
+from fanlight.store.damaged_database import DamagedDatabase, Row
 from fanlight.store.database import Store
-from fanlight.store.remains import Remains, Row
 
 HIT_TABLES = {"people", "outbox", "hits", "counts", "expression_counts", "thumbnails"}
 # Not the place in the hub's changes: without it, the door asks for the whole gallery.
 SITE_FACTS = ("zone", "keep_days", "odometer", "gallery_fresh_lived")
 
 
-def everything(old: Remains, store: Store) -> None:
+def everything(old: DamagedDatabase, store: Store) -> None:
     """For a door's empty database. The hub's photos are left, since it sends them quicker than templates are made."""
     known = _facts(old)
     with store.writing() as db:
         for name in SITE_FACTS:
-            facts.put(db, name, known.get(name))
+            state.put(db, name, known.get(name))
     for table in ("erased", "accounts", "sessions", "people", "memberships", "audit"):
         _copy(store, table, old.rows(table))
     _copy(store, "faces", _own_faces(old))
     hits(old, store)
 
 
-def hits(old: Remains, store: Store) -> bool:
+def hits(old: DamagedDatabase, store: Store) -> bool:
     """With their counts and their places in the outbox. Returns whether all could be read."""
     known = _facts(old)
     with store.writing() as db:
-        now = odometer.read(db, store.clock)
-        ahead = now - odometer.reading(known.get("odometer"), store.clock)
-        facts.put(db, "last_hit", known.get("last_hit") or facts.get(db, "last_hit"))
+        now = retention_clock.read(db, store.clock)
+        ahead = now - retention_clock.reading(known.get("odometer"), store.clock)
+        state.put(db, "last_hit", known.get("last_hit") or state.get(db, "last_hit"))
         ids = dict(db.execute("select uid, id from people").fetchall())
         queued = set(db.execute("select destination, kind, record from outbox").fetchall())
 
@@ -62,7 +62,7 @@ def _copy(store: Store, table: str, rows: Iterable[Row], on_conflict: str = "ign
                 db.conn.execute(f"insert or {on_conflict} into {table} values ({places})", row)
 
 
-def _facts(old: Remains) -> dict[str, Any]:
+def _facts(old: DamagedDatabase) -> dict[str, Any]:
     known = {}
     for fact in old.rows("facts"):
         with suppress(TypeError, ValueError):
@@ -70,7 +70,7 @@ def _facts(old: Remains) -> dict[str, Any]:
     return known
 
 
-def _thumbnails(old: Remains, store: Store) -> Iterator[Row]:
+def _thumbnails(old: DamagedDatabase, store: Store) -> Iterator[Row]:
     """For as long as they leave the door room to run."""
     for thumbnail in old.rows("thumbnails"):
         if shutil.disk_usage(store.folder).free < LOW_DISK:
@@ -79,7 +79,7 @@ def _thumbnails(old: Remains, store: Store) -> Iterator[Row]:
         yield thumbnail
 
 
-def _own_faces(old: Remains) -> Iterator[Row]:
+def _own_faces(old: DamagedDatabase) -> Iterator[Row]:
     """SQLite does not check what a value holds, and half a face would match the wrong people."""
     for face in (face for face in old.rows("faces") if not face["from_hub"]):
         if zlib.crc32(face["crop"] or b"") == face["checksum"]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from fanlight.core.clock import DAY
 from fanlight.core.errors import FullError
 from fanlight.core.machine import LOW_DISK
-from fanlight.store import audit, counts, damage, facts, ledger, odometer, outbox
+from fanlight.store import audit, counts, damage, ledger, outbox, retention_clock, state
 from fanlight.store.database import FILE, Store
 
 KEEP_DAYS = 30
@@ -25,9 +25,9 @@ def expire(store: Store, keep_days: int | None = None) -> None:
     """A `keep_days` is remembered, or a command run without the site's settings would delete what they keep."""
     with store.writing() as db:
         if keep_days:
-            facts.put(db, "keep_days", keep_days)
-        lived = odometer.read(db, store.clock)
-        oldest = lived - facts.get(db, "keep_days", KEEP_DAYS) * DAY
+            state.put(db, "keep_days", keep_days)
+        lived = retention_clock.read(db, store.clock)
+        oldest = lived - state.get(db, "keep_days", KEEP_DAYS) * DAY
         expired = db.execute(f"delete from hits where lived < ? and id {_NOT_WAITING}", [oldest]).rowcount
         sql = "delete from outbox where lived < ? and (destination != ? or refused is not null)"
         if unsent := db.execute(sql, [oldest, outbox.HUB]).rowcount:

@@ -10,7 +10,7 @@ from functools import cache
 from fanlight.core.errors import DamagedError, FanlightError
 from fanlight.store.database import Store
 
-MOST_BACKOFF = 60
+MAX_BACKOFF = 60
 
 log = logging.getLogger("fanlight")
 
@@ -21,14 +21,14 @@ def backoff(failures: int, most: float) -> float:
 
 
 class Worker:
-    """Repeats a job on a thread. After a failure it says why in `trouble`, and tries again later."""
+    """Repeats a job on a thread. After a failure it says why in `last_error`, and tries again later."""
 
     def __init__(
-        self, name: str, job: Callable[[Store], object], seconds: float, most_backoff: float = MOST_BACKOFF
+        self, name: str, job: Callable[[Store], object], seconds: float, max_backoff: float = MAX_BACKOFF
     ) -> None:
-        self.name, self._job, self._seconds, self._most_backoff = name, job, seconds, most_backoff
+        self.name, self._job, self._seconds, self._max_backoff = name, job, seconds, max_backoff
         self._done = threading.Event()
-        self.trouble: str | None = None
+        self.last_error: str | None = None
         self.fatal: DamagedError | None = None  # only a new start can mend it
 
     def _work(self, open_store: Callable[[], Store], stop: threading.Event, to_the_end: bool) -> None:
@@ -36,29 +36,29 @@ class Worker:
             store, failures = cache(lambda: held.enter_context(open_store())), 0
             while not self.fatal:
                 self._try(store)
-                failures = failures + 1 if self.trouble else 0
-                if self._done.wait(backoff(failures, self._most_backoff) if failures else self._seconds):
+                failures = failures + 1 if self.last_error else 0
+                if self._done.wait(backoff(failures, self._max_backoff) if failures else self._seconds):
                     break
             if self.fatal:
                 stop.set()
-            elif to_the_end and not self.trouble:
+            elif to_the_end and not self.last_error:
                 self._try(store)
 
     def _try(self, store: Callable[[], Store]) -> None:
-        before = self.trouble
+        before = self.last_error
         try:
             self._job(store())
             store().db.conn.execute("pragma shrink_memory")  # or each connection's cache would creep up to 2 MB
         except FanlightError as error:
-            self.trouble, self.fatal = str(error), error if isinstance(error, DamagedError) else None
+            self.last_error, self.fatal = str(error), error if isinstance(error, DamagedError) else None
         except Exception:
-            self.trouble = "An unexpected fault; the log has the details"
-            if before != self.trouble:
+            self.last_error = "An unexpected fault; the log has the details"
+            if before != self.last_error:
                 log.exception("%s failed", self.name)
         else:
-            self.trouble = None
-        if self.trouble != before:
-            log.warning("%s: %s", self.name, self.trouble or "working again")
+            self.last_error = None
+        if self.last_error != before:
+            log.warning("%s: %s", self.name, self.last_error or "working again")
 
     @contextmanager
     def running(

@@ -65,7 +65,7 @@ def _frames(path: Path, key: bytes, direction: Direction) -> Iterator[bytes]:
             header, cipher = file.read(HEADER.size), AESGCM(key)
             for number in itertools.count():
                 length, nonce = FRAME.unpack(file.read(FRAME.size))
-                sealed = file.read(min(length, wire.MOST_REPLY_BYTES))
+                sealed = file.read(min(length, wire.MAX_REPLY_BYTES))
                 if not (content := cipher.decrypt(nonce, sealed, header + f"{direction}{number}".encode())):
                     break
                 yield content

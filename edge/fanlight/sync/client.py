@@ -12,9 +12,9 @@ from fanlight.core.checks import Check
 from fanlight.core.clock import HOUR
 from fanlight.core.errors import SyncError, UnreachableError
 from fanlight.gallery.matchers import Matcher
-from fanlight.store import counts, facts, outbox
+from fanlight.store import counts, outbox, state
 from fanlight.store.database import Store
-from fanlight.sync import arrivals, uploads, wire
+from fanlight.sync import apply_changes, uploads, wire
 from fanlight.sync.link import Link
 
 Reply = TypeVar("Reply", wire.Receipt, wire.Changes)
@@ -50,9 +50,9 @@ class Client:
         """Until nothing waits. A letter leaves the outbox only on the hub's receipt. Returns how many went."""
         sent = 0
         while True:
-            upload, places = uploads.of_letters(store)
+            upload, places = uploads.of_outbox(store)
             with store.reading() as db:
-                unsent = counts.unsent(db, store.clock.now(), wire.MOST_ROWS)
+                unsent = counts.unsent(db, store.clock.now(), wire.MAX_ROWS)
             if not places and not any(unsent.values()):
                 return sent
             receipt = self._call("hits", upload.model_copy(update=unsent), wire.Receipt)
@@ -65,23 +65,25 @@ class Client:
                         outbox.refuse(db, place, receipt.refused[index])
                 outbox.remove(db, (place for index, place in enumerate(places) if index not in receipt.refused))
                 counts.mark_sent(db, **unsent)
-                facts.put(db, "acked", upload.through or upload.acked)
+                state.put(db, "acked", upload.through or upload.acked)
             sent += len(places) - len(receipt.refused)
 
     def take_gallery(self, store: Store, matcher: Matcher, health: Sequence[Check] = (), slack: float = HOUR) -> None:
         """It also tells the hub how the door is."""
         while True:
-            place, report = arrivals.cursor(store), uploads.report(store, health)
+            place, report = apply_changes.cursor(store), uploads.report(store, health)
             with store.reading() as db:
-                acked = facts.get(db, "acked", 0)
-            ask = wire.Ask(stamp=uploads.stamp(), cursor=place, model=matcher.version, acked=acked, report=report)
+                acked = state.get(db, "acked", 0)
+            ask = wire.ChangesRequest(
+                stamp=uploads.stamp(), cursor=place, model=matcher.version, acked=acked, report=report
+            )
             changes = self._call("changes", ask, wire.Changes)
             if changes.clock_trusted:
                 store.clock.hear(changes.made)
             if changes.restored:
                 self._recover(store, had_forgotten=place is not None or acked > 0)
                 continue
-            arrivals.take(store, changes, matcher, store.clock.now(), slack)
+            apply_changes.take(store, changes, matcher, store.clock.now(), slack)
             if not changes.more and changes.cursor == place:  # one call past the end, so that the hub hears of it
                 return
 
@@ -96,7 +98,7 @@ class Client:
             self._call("hits", upload, wire.Receipt)
         uploads.start_over(store)
 
-    def _call(self, path: str, message: wire.Upload | wire.Ask, kind: type[Reply]) -> Reply:
+    def _call(self, path: str, message: wire.Upload | wire.ChangesRequest, kind: type[Reply]) -> Reply:
         try:
             reply = kind.model_validate_json(self._post(path, message.model_dump_json()))
         except httpx.TimeoutException as error:
@@ -122,7 +124,7 @@ class Client:
                 )
             for part in response.iter_bytes():
                 body += part
-                if len(body) > wire.MOST_REPLY_BYTES or time.monotonic() > deadline:
+                if len(body) > wire.MAX_REPLY_BYTES or time.monotonic() > deadline:
                     raise SyncError("The hub's answer does not end")
         return body
 

@@ -5,7 +5,7 @@ from typing import Any
 from fanlight.core.errors import SyncError
 from fanlight.core.files import locked
 from fanlight.gallery import erasure
-from fanlight.store import audit, facts, outbox
+from fanlight.store import audit, outbox, state
 from fanlight.store.database import Store
 from fanlight.sync import link
 from fanlight.sync.link import Link
@@ -45,7 +45,7 @@ def leave(store: Store, lose_hits: bool) -> int:
             db.execute("delete from outbox where destination = ?", [outbox.HUB])
             db.execute("delete from arriving")
             for name in STATE:
-                facts.put(db, name, None)
+                state.put(db, name, None)
             audit.note(db, f"left the hub, with {waiting} hits unsent")
         (store.folder / link.FILE).unlink()
     return gone
@@ -61,7 +61,7 @@ def standing(store: Store) -> dict[str, Any]:
             "url": joined and joined.url,
             "waiting": waiting,
             "refused": refused,
-            "revision": facts.get(db, "cursor", {}).get("revision"),
-            "by_stick": facts.get(db, "by_stick", False),
-            "gallery_fresh_at": facts.get(db, "gallery_fresh_at"),
+            "revision": state.get(db, "cursor", {}).get("revision"),
+            "by_stick": state.get(db, "by_stick", False),
+            "gallery_fresh_at": state.get(db, "gallery_fresh_at"),
         }

@@ -58,7 +58,7 @@ class Listener:
             with store.writing() as db:
                 outbox.remove(db, [letter.sequence])
 
-    def _event(self, store: Store, letter: outbox.Letter) -> dict[str, Any] | None:
+    def _event(self, store: Store, letter: outbox.OutboxRecord) -> dict[str, Any] | None:
         """None if its person has gone meanwhile."""
         try:
             with store.reading() as db:
@@ -66,7 +66,7 @@ class Listener:
         except (ValueError, KeyError, TypeError, OverflowError) as error:
             raise RefusedError("the record is damaged") from error
 
-    def _from_record(self, db: Database, letter: outbox.Letter) -> dict[str, Any] | None:
+    def _from_record(self, db: Database, letter: outbox.OutboxRecord) -> dict[str, Any] | None:
         record = json.loads(letter.record)
         event = {"id": record["id"], "time": iso_time(record["time"]), "door": record["door"] or self._own_name}
         if letter.kind == "alert":
@@ -86,7 +86,7 @@ class Listener:
         return None
 
     def check(self, store: Store) -> Check:
-        return backlog_check(store, self.worker.name, self.destination, self.worker.trouble)
+        return backlog_check(store, self.worker.name, self.destination, self.worker.last_error)
 
     def close(self) -> None:
         self._sender.close()

@@ -13,7 +13,7 @@ from paho.mqtt.reasoncodes import ReasonCode
 
 from fanlight.core.addresses import is_loopback
 from fanlight.core.errors import SyncError
-from fanlight.core.sections.sync import MqttSettings
+from fanlight.core.settings import MqttSettings
 
 TIMEOUT = 10
 EVENT_TYPES = ["hit", "withdrawn", "door_silent", "door_back"]

@@ -30,7 +30,7 @@ class Service:
         self._refresher = Worker("Gallery updates", self.gallery.refresh, 0.25, 5)
         self.workers = [self._refresher, Worker("Upkeep", Upkeep(settings.keep_hits_days), 1, 10)]
         self._listeners = [Listener(name, settings, self.name) for name in settings.listeners]
-        self.couriers = [listener.worker for listener in self._listeners]  # they try once more at the end
+        self.senders = [listener.worker for listener in self._listeners]  # they try once more at the end
 
     @property
     def name(self) -> str:
@@ -47,16 +47,16 @@ class Service:
             running.enter_context(damage.in_use(self.folder))
             for listener in self._listeners:
                 running.callback(listener.close)
-            for worker in (*self.workers, *self.couriers):
-                running.enter_context(worker.running(self.open, self.stop, to_the_end=worker in self.couriers))
+            for worker in (*self.workers, *self.senders):
+                running.enter_context(worker.running(self.open, self.stop, to_the_end=worker in self.senders))
             yield
-        for worker in (*self.workers, *self.couriers):
+        for worker in (*self.workers, *self.senders):
             if worker.fatal:
                 raise worker.fatal
 
     def stuck(self) -> str | None:
         """Why the service is not doing its main job, if it is not."""
-        return self._refresher.trouble and "The gallery cannot be read; the log says why"
+        return self._refresher.last_error and "The gallery cannot be read; the log says why"
 
     def health(self, store: Store) -> list[Check]:
         return [
@@ -64,7 +64,7 @@ class Service:
             disk_check(self.folder),
             clock_check(self.clock),
             *damage.checks(self.folder),
-            *(Check(worker.name, False, f"{worker.trouble}.") for worker in self.workers if worker.trouble),
+            *(Check(worker.name, False, f"{worker.last_error}.") for worker in self.workers if worker.last_error),
             *(listener.check(store) for listener in self._listeners),
         ]
 

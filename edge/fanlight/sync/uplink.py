@@ -8,9 +8,9 @@ from fanlight.core.checks import Check
 from fanlight.core.clock import DAY, HOUR, in_words
 from fanlight.core.errors import FanlightError, UnreachableError
 from fanlight.core.files import locked
-from fanlight.core.sections.sync import SyncSettings
+from fanlight.core.settings import SyncSettings
 from fanlight.gallery.matchers import Matcher
-from fanlight.store import facts, outbox
+from fanlight.store import outbox, state
 from fanlight.store.database import Store
 from fanlight.store.workers import Worker
 from fanlight.sync import joining, link
@@ -33,12 +33,12 @@ class Uplink:
         with store.reading() as db:
             waiting = outbox.waiting(db, outbox.HUB, 1)
         is_due = store.clock.uptime() - self.synced_at >= self._settings.every_seconds
-        if not waiting and not is_due and not self.worker.trouble:
+        if not waiting and not is_due and not self.worker.last_error:
             return
         with locked(store.folder / joining.LOCK):
             client = self._connect(store)
             failure = None
-            if is_due or self.worker.trouble:  # the gallery first: erasures must not wait behind a backlog
+            if is_due or self.worker.last_error:  # the gallery first: erasures must not wait behind a backlog
                 try:
                     slack = min(HOUR, self._settings.stale_days * DAY / 10)
                     client.take_gallery(store, self._matcher, self._health(store), slack)
@@ -65,20 +65,20 @@ class Uplink:
         if not (store.folder / link.FILE).exists():
             return [Check("Last sync", True, "This door has no hub, and keeps everything itself.")]
         with store.reading() as db:
-            by_stick = facts.get(db, "by_stick")
+            by_stick = state.get(db, "by_stick")
         backlog = backlog_check(store, "Hits waiting", outbox.HUB)
         if by_stick:  # the gallery's age says when the next one is due
             return [Check("Last sync", True, "By USB stick. The hub has not been reached since."), backlog]
         since = store.clock.uptime() - self.synced_at
         last = "Not since this start." if math.isinf(since) else f"{in_words(since)} ago."
-        trouble = f" {self.worker.trouble}." if self.worker.trouble else ""
-        return [Check("Last sync", not trouble, last + trouble), backlog]
+        last_error = f" {self.worker.last_error}." if self.worker.last_error else ""
+        return [Check("Last sync", not last_error, last + last_error), backlog]
 
 
-def backlog_check(store: Store, name: str, destination: str, trouble: str | None = None) -> Check:
+def backlog_check(store: Store, name: str, destination: str, last_error: str | None = None) -> Check:
     with store.reading() as db:
         waiting, refused = outbox.backlog(db, destination)
         (why,) = db.execute("select max(refused) from outbox where destination = ?", [destination]).fetchone()
     text = f"{waiting:,} waiting to be sent." if waiting else "Nothing is waiting."
     text += f" {refused:,} refused ({why})." if refused else ""
-    return Check(name, not refused and not trouble, f"{text} {trouble}." if trouble else text)
+    return Check(name, not refused and not last_error, f"{text} {last_error}." if last_error else text)

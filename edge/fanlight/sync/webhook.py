@@ -11,7 +11,7 @@ import httpx
 
 from fanlight.core.addresses import is_safe_url
 from fanlight.core.errors import RefusedError, SettingsError, SyncError
-from fanlight.core.sections.sync import WebhookSettings
+from fanlight.core.settings import WebhookSettings
 
 ABOUT_THE_EVENT = (400, 409, 413, 422)  # other failures are the receiver's or the settings', and may be mended
 

@@ -9,13 +9,13 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from fanlight.core.jpeg import is_jpeg_of
-from fanlight.core.sections.expressions import Expression
+from fanlight.core.labels import Expression
 from fanlight.gallery.people import fault_in
 from fanlight.harvest.align import SIDE
 
 PATH = "/sync/v1"
-MOST_LETTERS, MOST_ROWS = 250, 2000
-MOST_UPLOAD_BYTES, MOST_REPLY_BYTES = 16_000_000, 100_000_000
+MAX_RECORDS, MAX_ROWS = 250, 2000
+MAX_UPLOAD_BYTES, MAX_REPLY_BYTES = 16_000_000, 100_000_000
 
 
 def _fit_text(text: str) -> str:
@@ -54,7 +54,7 @@ class Hit(Message):
     confirmed: bool = False
 
 
-class Letter(Message):
+class HitRecord(Message):
     kind: Literal["hit", "withdrawn"]
     hit: Hit
     age: Seconds
@@ -73,12 +73,12 @@ class Upload(Message):
     stamp: Uid  # the receipt repeats it, so that nothing else can pass for one
     acked: Count = 0  # the last place in the outbox that the hub has been heard to take
     through: Count = 0  # the last place that is in this upload
-    letters: Annotated[list[Any], Field(max_length=MOST_LETTERS)] = []  # checked singly, so a bad one stops no other
-    counts: Annotated[list[tuple[Count, Count, Count]], Field(max_length=MOST_ROWS)] = []
+    letters: Annotated[list[Any], Field(max_length=MAX_RECORDS)] = []  # checked singly, so a bad one stops no other
+    counts: Annotated[list[tuple[Count, Count, Count]], Field(max_length=MAX_ROWS)] = []
     expression_counts: Annotated[
-        list[tuple[Count, Expression | Literal["unsure"], Count, Count]], Field(max_length=MOST_ROWS)
+        list[tuple[Count, Expression | Literal["unsure"], Count, Count]], Field(max_length=MAX_ROWS)
     ] = []
-    erased: Annotated[Proofs, Field(max_length=MOST_ROWS)] = {}
+    erased: Annotated[Proofs, Field(max_length=MAX_ROWS)] = {}
     report: Report | None = None
 
 
@@ -94,7 +94,7 @@ class Cursor(Message):
     groups: list[Text]
 
 
-class Ask(Message):
+class ChangesRequest(Message):
     stamp: Uid
     cursor: Cursor | None
     model: Short
@@ -102,7 +102,7 @@ class Ask(Message):
     report: Report | None = None
 
 
-class Photo(Message):
+class PhotoRecord(Message):
     uid: Uid
     digest: Short
     quality: float
@@ -111,7 +111,7 @@ class Photo(Message):
     templates: dict[Short, bytes] = {}  # by model, as little-endian float32
 
 
-class Person(Message):
+class PersonRecord(Message):
     uid: Uid
     id: Text
     name: Text
@@ -119,7 +119,7 @@ class Person(Message):
     consented_at: Seconds
     expires: datetime.date | None
     least_score: Cosine
-    photos: list[Photo]
+    photos: list[PhotoRecord]
 
 
 class Changes(Message):
@@ -130,7 +130,7 @@ class Changes(Message):
     more: bool = False
     restored: bool = False  # the hub lacks the cursor's history, or hits that it took; nothing else is filled in
     afresh: bool = False  # this page begins the whole gallery: whoever does not come in it has gone
-    people: list[Person] = []
+    people: list[PersonRecord] = []
     left: list[Uid] = []
     erased: Proofs = {}
 

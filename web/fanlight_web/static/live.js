@@ -26,7 +26,7 @@ export function watch(view) {
 
   function show(event) {
     const news = JSON.parse(event.data);
-    if (!news.picture) return news.trouble && say(news.trouble);
+    if (!news.picture) return news.last_error && say(news.last_error);
     picture.src = news.picture;
     if (tint && news.tint) Object.assign(tint, { src: news.tint, hidden: false });
     const ovals = tint ? (news.ovals ?? []) : [];

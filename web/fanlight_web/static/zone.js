@@ -1,5 +1,5 @@
 const STEPS = { ArrowLeft: [-0.01, 0], ArrowRight: [0.01, 0], ArrowUp: [0, -0.01], ArrowDown: [0, 0.01] };
-const MOST_CORNERS = 24;
+const MAX_CORNERS = 24;
 
 export function drawZone(form) {
   const [view, handles, shade] = [".view", ".corners", ".zone path"].map((name) => form.querySelector(name));
@@ -39,7 +39,7 @@ export function drawZone(form) {
   }
 
   form.querySelector(".more").onclick = () => {
-    if (corners.length >= MOST_CORNERS) return;
+    if (corners.length >= MAX_CORNERS) return;
     const [from, to] = [corners[chosen], corners[(chosen + 1) % corners.length]];
     corners.splice(++chosen, 0, from.map((share, axis) => (share + to[axis]) / 2));
     rebuild();

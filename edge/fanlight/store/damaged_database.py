@@ -15,7 +15,7 @@ LAST_ROW = 2**32
 SINGLE_STEPS = 500  # into a damaged stretch, before the steps begin to grow
 
 
-class Remains:
+class DamagedDatabase:
     """It never writes to the file. `schema` is a sound database, which says what the tables should hold."""
 
     def __init__(self, folder: Path, schema: Database) -> None:

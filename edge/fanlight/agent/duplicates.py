@@ -19,8 +19,8 @@ def likeness(visit: Visit, other: Visit) -> float:
     return float(visit.probe().vector @ other.probe().vector)
 
 
-def _bar(bars: tuple[float, float], *qualities: float) -> float:
-    return bars[0] + min(qualities) * (bars[1] - bars[0])
+def _threshold(thresholds: tuple[float, float], *qualities: float) -> float:
+    return thresholds[0] + min(qualities) * (thresholds[1] - thresholds[0])
 
 
 def has_slipped(visit: Visit, shot: Shot, in_doubt: bool) -> bool:
@@ -29,11 +29,11 @@ def has_slipped(visit: Visit, shot: Shot, in_doubt: bool) -> bool:
         return False
     known = [visit.probe(), *(own.probe for own in visit.shots)]
     resemblance = max(float(shot.probe.vector @ probe.vector) for probe in known)
-    return resemblance < _bar(RELINKED if in_doubt else FOLLOWED, visit.quality, shot.sighting.quality)
+    return resemblance < _threshold(RELINKED if in_doubt else FOLLOWED, visit.quality, shot.sighting.quality)
 
 
-def _alike(visit: Visit, other: Visit, bars: tuple[float, float]) -> bool:
-    return likeness(visit, other) >= _bar(bars, visit.quality, other.quality)
+def _alike(visit: Visit, other: Visit, thresholds: tuple[float, float]) -> bool:
+    return likeness(visit, other) >= _threshold(thresholds, visit.quality, other.quality)
 
 
 def is_same_walk(ended: Visit, other: Visit) -> bool:

@@ -7,7 +7,7 @@ from fanlight.core.clock import HOUR
 from fanlight.core.images import from_jpeg
 from fanlight.gallery import erasure, people, templates
 from fanlight.gallery.matchers import BARE, Matcher
-from fanlight.store import audit, facts, odometer
+from fanlight.store import audit, retention_clock, state
 from fanlight.store.database import Store
 from fanlight.sync import wire
 
@@ -19,7 +19,7 @@ FIELDS = ("uid", "id", "name", "consent", "consented_at", "expires", "least_scor
 def cursor(store: Store) -> wire.Cursor | None:
     """Where to go on from."""
     with store.reading() as db:
-        place = facts.get(db, "arrival", {}).get("cursor") or facts.get(db, "cursor")
+        place = state.get(db, "arrival", {}).get("cursor") or state.get(db, "cursor")
     return place and wire.Cursor(**place)
 
 
@@ -43,16 +43,16 @@ def take(
         db.conn.executemany("delete from arriving where uid = ?", ([uid] for uid in changes.erased))
         rows = [(each.uid, each.model_dump_json()) for each in changes.people] + [(uid, None) for uid in changes.left]
         db.conn.executemany("insert or replace into arriving values (?, ?)", rows)
-        afresh, place = changes.afresh or facts.get(db, "arrival", {}).get("afresh", False), changes.cursor.model_dump()
-        facts.put(db, "arrival", {"cursor": place, "afresh": afresh} if changes.more else None)
+        afresh, place = changes.afresh or state.get(db, "arrival", {}).get("afresh", False), changes.cursor.model_dump()
+        state.put(db, "arrival", {"cursor": place, "afresh": afresh} if changes.more else None)
         if changes.more:
             return
         applied = _apply(db, matcher, afresh)
-        facts.put(db, "by_stick", by_stick or None)
-        if applied or place != facts.get(db, "cursor") or abs(fresh_at - facts.get(db, "gallery_fresh_at", 0)) >= slack:
+        state.put(db, "by_stick", by_stick or None)
+        if applied or place != state.get(db, "cursor") or abs(fresh_at - state.get(db, "gallery_fresh_at", 0)) >= slack:
             for name, value in (("cursor", place), ("gallery_fresh_at", fresh_at), ("gallery_made_at", changes.made)):
-                facts.put(db, name, value)
-            facts.put(db, "gallery_fresh_lived", odometer.read(db, store.clock) - (store.clock.now() - fresh_at))
+                state.put(db, name, value)
+            state.put(db, "gallery_fresh_lived", retention_clock.read(db, store.clock) - (store.clock.now() - fresh_at))
     for model in matcher.models if applied else []:
         templates.settle(store, model, since)
 
@@ -78,7 +78,7 @@ def _apply(db: Database, matcher: Matcher, afresh: bool) -> bool:
     while batch := records.fetchmany(BATCH):
         vectors: dict[int, list[np.ndarray]] = {}
         for (record,) in batch:
-            vectors |= _put(db, wire.Person.model_validate_json(record), matcher)
+            vectors |= _put(db, wire.PersonRecord.model_validate_json(record), matcher)
         templates.add(db, matcher.models, vectors)
         count += len(batch)
     db.execute("delete from arriving")
@@ -87,12 +87,12 @@ def _apply(db: Database, matcher: Matcher, afresh: bool) -> bool:
     return True
 
 
-def _vectors(photo: wire.Photo, matcher: Matcher) -> list[np.ndarray]:
+def _vectors(photo: wire.PhotoRecord, matcher: Matcher) -> list[np.ndarray]:
     """Empty if the door's model has changed since the photo arrived; the gallery then makes them as it loads."""
     return [np.frombuffer(photo.templates[model], "<f4") for model in matcher.models if model in photo.templates]
 
 
-def _put(db: Database, person: wire.Person, matcher: Matcher) -> dict[int, list[np.ndarray]]:
+def _put(db: Database, person: wire.PersonRecord, matcher: Matcher) -> dict[int, list[np.ndarray]]:
     """Returns the templates of the faces that are new."""
     if db.execute("select 1 from people where id = ? and uid != ?", [person.id, person.uid]).fetchone():
         _settle_clash(db, person, matcher)
@@ -118,7 +118,7 @@ def _put(db: Database, person: wire.Person, matcher: Matcher) -> dict[int, list[
     return added
 
 
-def _settle_clash(db: Database, person: wire.Person, matcher: Matcher) -> None:
+def _settle_clash(db: Database, person: wire.PersonRecord, matcher: Matcher) -> None:
     """Someone enrolled at this door has the same id. With the same face they become the hub's; else they give way."""
     sql = "select vector from templates join faces on faces.id = face where person = ? and model = ?"
     local = [np.frombuffer(row[0], "<f4") for row in db.execute(sql, [person.id, matcher.models[BARE]])]
@@ -128,6 +128,6 @@ def _settle_clash(db: Database, person: wire.Person, matcher: Matcher) -> None:
         db.execute("update people set uid = ?, from_hub = 1 where id = ?", [person.uid, person.id])
         audit.note(db, "taken over by the hub", person.id)
     else:
-        aside = f"{person.id[: people.LONGEST_TEXT - 20]} (local {person.uid[:4]})"
+        aside = f"{person.id[: people.MAX_TEXT_LENGTH - 20]} (local {person.uid[:4]})"
         db.execute("update people set id = ? where id = ?", [aside, person.id])
         audit.note(db, "id changed, since the hub has someone else with it", aside)

@@ -10,7 +10,7 @@ import numpy as np
 
 from fanlight.agent.doorway import Doorway
 from fanlight.core.values import InView
-from fanlight.harvest.harvester import Workings
+from fanlight.harvest.harvester import HarvestOverlay
 
 APART_SECONDS = 0.15  # between views, unless a name has changed
 
@@ -19,15 +19,15 @@ APART_SECONDS = 0.15  # between views, unless a name has changed
 class View:
     image: np.ndarray
     faces: list[InView]
-    workings: Workings | None  # while someone is setting up
+    overlay: HarvestOverlay | None  # while someone is setting up
     at: float  # by time.monotonic
 
 
-class Window:
+class LiveView:
     def __init__(self) -> None:
         self.image: np.ndarray | None = None  # the latest frame that was looked at
         self.view: View | None = None
-        self._viewers: list[bool] = []  # whether each wants the workings
+        self._viewers: list[bool] = []  # whether each wants the overlay
         self._news = threading.Condition()
 
     @property
@@ -35,12 +35,12 @@ class Window:
         return bool(self._viewers)
 
     @contextmanager
-    def watching(self, with_workings: bool = False) -> Iterator[None]:
-        self._viewers.append(with_workings)
+    def watching(self, with_overlay: bool = False) -> Iterator[None]:
+        self._viewers.append(with_overlay)
         try:
             yield
         finally:
-            self._viewers.remove(with_workings)
+            self._viewers.remove(with_overlay)
 
     def show(self, image: np.ndarray, doorway: Doorway, frame: int) -> None:
         self.image, last, now = image, self.view, time.monotonic()
@@ -54,7 +54,7 @@ class Window:
             and {face.person for face in faces} <= {None, *(face.person for face in last.faces)}
         ):
             return
-        view = View(image, faces, doorway.watcher.workings(image) if any(self._viewers) else None, now)
+        view = View(image, faces, doorway.watcher.overlay(image) if any(self._viewers) else None, now)
         with self._news:
             self.view = view
             self._news.notify_all()

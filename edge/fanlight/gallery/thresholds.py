@@ -10,8 +10,8 @@ import numpy as np
 from fanlight.core import models
 from fanlight.gallery.matchers import Matcher
 
-# The few people of a small gallery may be a stranger's kin or kind, so the bar never falls below this size's.
-SMALLEST_GALLERY = 400
+# The few people of a small gallery may be a stranger's kin or kind, so the threshold never falls below this size's.
+MIN_GALLERY = 400
 CROWD = 30  # of a face's best scores; all but the first are its runners-up
 CROWD_NOISE = 0.005
 CROWDING_WEIGHT = 1.5  # when a face's runners-up score higher, its rare false matches rise by more still
@@ -25,7 +25,7 @@ def crowd(scores: np.ndarray) -> np.ndarray:
 
 
 class Tail(NamedTuple):
-    """How high strangers score with one shelf of a matcher, as fitted to other people."""
+    """How high strangers score with one variant of a matcher, as fitted to other people."""
 
     base: float  # two strangers pass base + slope * log(n) once in n comparisons
     slope: float
@@ -34,8 +34,8 @@ class Tail(NamedTuple):
     least_certainty: float
 
     @classmethod
-    def of(cls, matcher: Matcher, shelf: int) -> Self:
-        return cls(*models.arrays("trust")[matcher.name][shelf].tolist())
+    def of(cls, matcher: Matcher, variant: int) -> Self:
+        return cls(*models.arrays("thresholds")[matcher.name][variant].tolist())
 
     def surcharge(self, certainty: float, sample: np.ndarray | None) -> float:
         """A face needs more if it shows little, or resembles many: for blur, pose or a group the model knows less."""
@@ -47,7 +47,7 @@ class Tail(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Bar:
+class Threshold:
     score: float
     lead: float
 
@@ -57,7 +57,7 @@ class Bar:
     ) -> Self:
         """`sample` holds the face's scores with some of the gallery, one for each person."""
         # A stranger has one chance for each template, so each may err at only its share of the rate.
-        score = tail.base + tail.slope * math.log(max(templates, SMALLEST_GALLERY) / rate)
+        score = tail.base + tail.slope * math.log(max(templates, MIN_GALLERY) / rate)
         return cls(score + tail.surcharge(certainty, sample), LEAD * tail.slope)
 
     def is_met(self, scores: Sequence[float]) -> bool:

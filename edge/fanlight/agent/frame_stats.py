@@ -12,7 +12,7 @@ RECENT_SECONDS = 5
 SLOW_SECONDS = 0.5
 
 
-class Pulse:
+class FrameStats:
     def __init__(self) -> None:
         self.source: Source | None = None
         self.frames, self._last = 0, time.monotonic()
@@ -23,17 +23,17 @@ class Pulse:
         self.frames, self._last = self.frames + 1, time.monotonic()
         self._beats.append((self._last, self._last - started))
 
-    def _camera_trouble(self) -> str | None:
-        return self.source.trouble if self.source else None
+    def _camera_error(self) -> str | None:
+        return self.source.last_error if self.source else None
 
     def is_alive(self) -> bool:
         """A camera that is being reopened is no reason for a restart."""
-        return time.monotonic() - self._last < STUCK_SECONDS or self._camera_trouble() is not None
+        return time.monotonic() - self._last < STUCK_SECONDS or self._camera_error() is not None
 
     def stuck(self) -> str | None:
         if not self.is_alive():
             return f"No frame has been looked at for {in_words(time.monotonic() - self._last)}"
-        return self._camera_trouble() or (None if self.frames else "Waiting for the first frame")
+        return self._camera_error() or (None if self.frames else "Waiting for the first frame")
 
     def rate_and_delay(self) -> tuple[float, float]:
         """Frames a second of late, and the longest that one took."""

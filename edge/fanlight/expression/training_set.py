@@ -13,7 +13,7 @@ ENOUGH = 4000  # faces; copies are made up to this many
 
 
 @dataclass(frozen=True)
-class Lessons:
+class TrainingSet:
     faces: np.ndarray
     labels: np.ndarray  # 0, 1, 2 ..., with none missing
     people: np.ndarray

@@ -10,15 +10,15 @@ from fanlight.store.database import Store
 
 
 @dataclass(frozen=True)
-class Changes:
+class RosterDiff:
     updates: dict[str, dict[str, str | None]]  # by person: the fields that differ
     withdrawn: list[str]  # still matched, but the roster says that they do not consent
     left: list[str]  # still matched, but not in the roster
     lapsed: list[str]  # back in the roster, which has no expiry column to renew them with
 
 
-def compare(store: Store, roster: Roster) -> Changes:
-    changes = Changes({}, [], [], [])
+def compare(store: Store, roster: Roster) -> RosterDiff:
+    changes = RosterDiff({}, [], [], [])
     for held in people.listing(store):
         if held["from_hub"]:
             if held["id"] in roster:
@@ -38,7 +38,7 @@ def compare(store: Store, roster: Roster) -> Changes:
     return changes
 
 
-def apply(store: Store, changes: Changes, retire: bool) -> None:
+def apply(store: Store, changes: RosterDiff, retire: bool) -> None:
     """Those who withdrew, and with `retire` those who left, expire as of yesterday. Nothing is erased."""
     ended: dict[str, str | None] = {"expires": (datetime.date.today() - datetime.timedelta(days=1)).isoformat()}
     with store.writing() as db:

@@ -1,0 +1,8 @@
+"""The names of the expressions, and of the methods that read them. It imports little, so that `--help` is quick."""
+
+from typing import Literal, get_args
+
+Expression = Literal["angry", "disgust", "fear", "happy", "sad", "surprise", "neutral"]
+Method = Literal["default", "wld-hog", "pwld", "evidence", "regions", "robust-coding"]
+LABELS: tuple[Expression, ...] = get_args(Expression)
+METHOD_NAMES: tuple[Method, ...] = get_args(Method)
