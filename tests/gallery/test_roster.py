@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fanlight.core.errors import RosterError
-from fanlight.gallery import sheets
-from fanlight.gallery.dates import read_dates
+from fanlight.core import sheets
+from fanlight.core.dates import read_dates
+from fanlight.core.errors import RosterError, SheetError
 from fanlight.gallery.people import Person
 from fanlight.gallery.roster import read_roster
 
@@ -136,7 +136,7 @@ def test_dates_are_read_rightly_or_not_at_all(dates, data):
     cells = {row: date.strftime(form) for row, date in enumerate(dates)}
     try:
         assert list(read_dates(cells).values()) == dates
-    except RosterError as error:
+    except SheetError as error:
         assert "could be" in str(error)  # noqa: PT017
         assert "%y" in form or all(date.day <= 12 for date in dates)
 
@@ -147,3 +147,9 @@ def test_any_name_survives_any_separator(tmp_path_factory, name, delimiter):
     with path.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, delimiter=delimiter).writerows([("id", "name"), ("007", name)])
     assert read_roster(path, "form").people["007"].name == " ".join(name.split())
+
+
+def test_a_workbook_keeps_times_of_day():
+    times = [datetime.time(9), datetime.datetime(2031, 6, 30, 9, 5), datetime.timedelta(hours=9.5), JUNE_30]
+    _, rows = sheets.read_table(workbook([["when"], times]), lambda row: "when" in row, "a when column")
+    assert rows[1] == ["09:00", "2031-06-30 09:05", "09:30", "2031-06-30"]

@@ -53,8 +53,12 @@ class PhotoError(FanlightError):
     """One photo is refused; others may go on."""
 
 
-class RosterError(FanlightError):
-    """A roster cannot be read, or can be read in more than one way."""
+class SheetError(FanlightError):
+    """A spreadsheet cannot be read, or can be read in more than one way."""
+
+
+class RosterError(SheetError):
+    """A roster cannot be used."""
 
 
 class RecordError(FanlightError):

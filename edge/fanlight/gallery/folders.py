@@ -6,7 +6,7 @@ from pathlib import Path
 
 from fanlight.core.errors import PhotoError, reason
 from fanlight.core.photos import natural_order
-from fanlight.gallery.people import fault_in, tidy
+from fanlight.core.text import fault_in, tidy
 
 # What lies beside photos without being one. Anything else is tried, so that nobody is left out in silence.
 COMPANIONS = {".aae", ".csv", ".db", ".ini", ".json", ".md", ".toml", ".tsv", ".txt", ".xlsx", ".xmp"}

@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from fanlight.core.errors import PhotoError, RosterError
-from fanlight.gallery.dates import read_dates
+from fanlight.core.dates import read_dates
+from fanlight.core.errors import PhotoError, RosterError, SheetError
+from fanlight.core.sheets import Rows, read_table
 from fanlight.gallery.folders import Entry
 from fanlight.gallery.people import Person, fault_in
-from fanlight.gallery.sheets import Rows, read_table
 
 HEADINGS = {
     "id": r"(student|staff|person|employee)?(id|idnumber)|(student|staff|employee)(number|no)",
@@ -100,7 +100,7 @@ def _checked(number: int, field: str, text: str) -> str:
 
 
 def _roster(path: Path, consent: str | None) -> Roster:
-    first, (header, *rest) = read_table(path, _rate_header)
+    first, (header, *rest) = read_table(path, _rate_header, "an id column")
     records, used = _records(first, header, rest), dict(_columns(header))
     if not records:
         raise RosterError("it lists nobody")
@@ -128,5 +128,5 @@ def read_roster(path: Path, consent: str | None) -> Roster:
     """`consent` stands in for a consent column that the roster lacks."""
     try:
         return _roster(path, consent)
-    except RosterError as error:
+    except SheetError as error:
         raise RosterError(f"Cannot use the roster {path}: {error}") from error

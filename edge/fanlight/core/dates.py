@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import date, datetime
 from functools import lru_cache
 
-from fanlight.core.errors import RosterError
+from fanlight.core.errors import SheetError
 
 PLAIN = ("%Y %m %d", "%Y %b %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y", "%b %d %y")
 ORDERS = (("%d %m %Y", "%d %m %y"), ("%m %d %Y", "%m %d %y"), ("%y %m %d",))
@@ -32,10 +32,10 @@ def read_dates(cells: dict[int, str]) -> dict[int, date]:
         if not (orders := [order for order in orders if _parse(text, order)]):
             mixed = any(_parse(text, order) for order in ORDERS)
             fault = "has its day and month in another order than earlier rows" if mixed else "is not a date"
-            raise RosterError(f"row {row}: {text!r} {fault}; write it as YYYY-MM-DD")
+            raise SheetError(f"row {row}: {text!r} {fault}; write it as YYYY-MM-DD")
     for row, text in unsettled.items():
         meanings = sorted({meaning for order in orders if (meaning := _parse(text, order))})
         if len(meanings) > 1:
-            raise RosterError(f"row {row}: {text!r} could be {' or '.join(map(str, meanings))}; write it as YYYY-MM-DD")
+            raise SheetError(f"row {row}: {text!r} could be {' or '.join(map(str, meanings))}; write it as YYYY-MM-DD")
         dates[row] = meanings[0]
     return dates

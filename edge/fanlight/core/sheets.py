@@ -13,8 +13,8 @@ from typing import Any
 
 import charset_normalizer
 
-from fanlight.core.errors import RosterError, reason
-from fanlight.gallery.people import tidy
+from fanlight.core.errors import SheetError, reason
+from fanlight.core.text import tidy
 
 MAX_BYTES = 20_000_000
 MAX_UNPACKED_BYTES = 200_000_000
@@ -23,24 +23,32 @@ HEADER_WITHIN = 50  # rows
 Rows = list[list[str]]
 
 
-def read_table(path: Path, rate_header: Callable[[list[str]], int]) -> tuple[int, Rows]:
-    """The row number of the header, and the rows from it on. The header is the row that rates highest, above 0."""
+def _read(path: Path) -> bytes:
+    """No more of a file than `read_table` needs to refuse it for its size."""
     try:
         with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
+            return file.read(MAX_BYTES + 1)
     except OSError as error:
-        raise RosterError(f"it cannot be read: {reason(error)}") from error
+        raise SheetError(f"it cannot be read: {reason(error)}") from error
+
+
+def read_table(source: Path | bytes, rate_header: Callable[[list[str]], int], needs: str) -> tuple[int, Rows]:
+    """The row number of the header, and the rows from it on. The header is the row that rates highest, above 0.
+
+    `needs` ends the message for a file without one: "it has no header row with ...".
+    """
+    content = source if isinstance(source, bytes) else _read(source)
     if len(content) > MAX_BYTES:
-        raise RosterError(f"it is larger than {MAX_BYTES // 10**6} MB")
+        raise SheetError(f"it is larger than {MAX_BYTES // 10**6} MB")
     if content.startswith(b"\xd0\xcf\x11\xe0"):
-        raise RosterError("it is an old .xls file or has a password; save it as .xlsx or CSV")
+        raise SheetError("it is an old .xls file or has a password; save it as .xlsx or CSV")
 
     def rate(rows: Iterable[list[str]]) -> int:
         return max(map(rate_header, islice(rows, HEADER_WITHIN)), default=0)
 
     rows = _workbook(content, rate) if content.startswith(b"PK\x03\x04") else _csv(content, rate)
     if not (best := rate(rows)):
-        raise RosterError("it has no header row with an id column")
+        raise SheetError(f"it has no header row with {needs}")
     first = next(number for number, row in enumerate(rows) if rate_header(row) == best)
     return first + 1, rows[first:]
 
@@ -48,7 +56,7 @@ def read_table(path: Path, rate_header: Callable[[list[str]], int]) -> tuple[int
 def _csv(content: bytes, rate: Callable[[Iterable[list[str]]], int]) -> Rows:
     text = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if text is None:
-        raise RosterError("it is not text that can be read; save it as CSV UTF-8")
+        raise SheetError("it is not text that can be read; save it as CSV UTF-8")
 
     def reader(delimiter: str, strict: bool) -> Any:
         return csv.reader(io.StringIO(str(text), newline=""), delimiter=delimiter, skipinitialspace=True, strict=strict)
@@ -57,7 +65,7 @@ def _csv(content: bytes, rate: Callable[[Iterable[list[str]]], int]) -> Rows:
         delimiter = max(",;\t|", key=lambda delimiter: rate(reader(delimiter, strict=False)))
         return [[tidy(cell) for cell in row] for row in reader(delimiter, strict=True)]
     except csv.Error as error:
-        raise RosterError(f"it is not valid CSV; look for a stray quotation mark ({error})") from error
+        raise SheetError(f"it is not valid CSV; look for a stray quotation mark ({error})") from error
 
 
 def _workbook(content: bytes, rate: Callable[[Iterable[list[str]]], int]) -> Rows:
@@ -65,15 +73,15 @@ def _workbook(content: bytes, rate: Callable[[Iterable[list[str]]], int]) -> Row
 
     try:
         if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist()) > MAX_UNPACKED_BYTES:
-            raise RosterError(f"it unpacks to more than {MAX_UNPACKED_BYTES // 10**6} MB")
+            raise SheetError(f"it unpacks to more than {MAX_UNPACKED_BYTES // 10**6} MB")
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which do not matter here
             book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
             sheets = {sheet.title: _sheet(sheet) for sheet in book.worksheets if sheet.sheet_state == "visible"}
     except (zipfile.BadZipFile, KeyError, ValueError, TypeError, OSError, SyntaxError) as error:
-        raise RosterError("it is damaged, or not an .xlsx workbook; save it as .xlsx or CSV") from error
+        raise SheetError("it is damaged, or not an .xlsx workbook; save it as .xlsx or CSV") from error
     tables = [title for title, rows in sheets.items() if rate(rows)]
     if len(tables) > 1:
-        raise RosterError(f"more than one sheet lists people ({', '.join(tables)}); save the right one by itself")
+        raise SheetError(f"more than one sheet could be meant ({', '.join(tables)}); save the right one by itself")
     return sheets[tables[0]] if tables else []
 
 
@@ -86,7 +94,11 @@ def _shown(cell: Any) -> str:
     """A cell as the person saw it: 7123 in the format 000000 is 007123."""
     value = cell.value
     if isinstance(value, datetime.datetime):
-        return value.date().isoformat()
+        return value.isoformat(" ", "minutes").removesuffix(" 00:00")
+    if isinstance(value, datetime.time):
+        return value.isoformat("minutes")
+    if isinstance(value, datetime.timedelta):  # a time in the format [h]:mm
+        return "{:02}:{:02}".format(*divmod(round(value.total_seconds() / 60), 60))
     if isinstance(value, int | float) and not isinstance(value, bool) and value == int(value):
         return str(int(value)).zfill(len(cell.number_format) if re.fullmatch("0+", cell.number_format) else 0)
     return "" if value is None else tidy(str(value))
