@@ -1,6 +1,7 @@
 """The values that pass between stages. Images are 8-bit BGR arrays, and times are in seconds."""
 
 from dataclasses import dataclass, replace
+from enum import StrEnum
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -74,15 +75,38 @@ class Face:
 
 
 class Candidate(NamedTuple):
+    """Someone whom a face may be of."""
+
     person: str
     score: float
 
 
+class WhyNot(StrEnum):
+    """Why a face was given no name. Where several apply, the first of these is given."""
+
+    STALE_GALLERY = "stale_gallery"  # the door has been too long without its hub
+    EMPTY_GALLERY = "empty_gallery"
+    COVERED = "covered"  # the score is too low, and the face is masked
+    UNCLEAR = "unclear"  # the score is too low, and the face is blurred, dark, turned or partly hidden
+    RESEMBLES_MANY = "resembles_many"  # the score would do, but for how many others score highly too
+    LOW_SCORE = "low_score"
+    CLOSE_RUNNER_UP = "close_runner_up"  # see `Match.runner_up`
+    RAISED_MINIMUM = "raised_minimum"  # someone else was once taken for this person, who now needs more
+    FACES_DISAGREE = "faces_disagree"  # most faces of a passage point to someone else, or to nobody
+
+
 @dataclass(frozen=True)
 class Match:
+    """Who a face is, or why that cannot be said."""
+
     person: str | None
     candidates: list[Candidate]  # best first, also when nobody is named
     needed: float  # the score that a name took
+    why_not: WhyNot | None = None  # None if someone is named
+
+    @property
+    def runner_up(self) -> Candidate | None:
+        return self.candidates[1] if len(self.candidates) > 1 else None
 
     @property
     def score(self) -> float:
