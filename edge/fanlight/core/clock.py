@@ -1,16 +1,23 @@
-"""The machine's clock, and times as people read them. They are stored as seconds since 1970."""
+"""The machine's clock, and times as people read them. They are stored as seconds since 1970.
+
+`use_timezone` sets local time for the whole process, so a naive datetime is always on the site's clock.
+"""
 
 import datetime
+import os
 import time
 import uuid
 from pathlib import Path
 
+from fanlight.core.errors import FanlightError
+
 HOUR, DAY = 3600, 86_400
 BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
+MIN_YEAR, MAX_YEAR = 1971, 8999
 
 
 class Clock:
-    """A Pi without a battery starts at the time that it last saved: wrong, but plausible."""
+    """Tells the time, and whether to trust it. A Pi without a battery starts at a wrong but plausible time."""
 
     def __init__(self, timesync: Path = Path("/run/systemd/timesync")) -> None:
         self._timesync = timesync
@@ -37,6 +44,24 @@ class Clock:
         self._booted_at = true_time - self.uptime()
 
 
+def is_timezone(name: str) -> bool:
+    """Whether the system has rules for a zone such as Europe/London. For any other name it would silently use UTC."""
+    import zoneinfo
+
+    try:
+        zoneinfo.ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        return False
+    return any(Path(folder, name).is_file() for folder in zoneinfo.TZPATH)
+
+
+def use_timezone(name: str | None) -> None:
+    """Make a zone this process's local time. None leaves the machine's."""
+    if name and os.environ.get("TZ") != name and is_timezone(name):
+        os.environ["TZ"] = name
+        time.tzset()
+
+
 def in_words(seconds: float) -> str:
     """A span of time, roughly."""
     for unit, length in (("days", DAY), ("hours", HOUR), ("minutes", 60)):
@@ -57,3 +82,20 @@ def hour_of(seconds: float) -> int:
 def midnight(day: datetime.date) -> float:
     """When the day begins, by the local clock."""
     return datetime.datetime.combine(day, datetime.time()).timestamp()
+
+
+def local_time(seconds: float) -> datetime.datetime:
+    """What the site's clocks showed at that moment."""
+    return datetime.datetime.fromtimestamp(seconds)
+
+
+def read_moment(text: str, name: str, end_of_day: bool = False) -> float:
+    """A day or a time that a user gave as `name`: local, unless it has an offset. A day stands for its start or end."""
+    try:
+        moment = datetime.datetime.fromisoformat(text := text.strip())
+    except ValueError:
+        moment = datetime.datetime.min
+    if not MIN_YEAR <= moment.year <= MAX_YEAR:
+        raise FanlightError(f"Give {name} as a date, such as 2027-01-31, or a time, such as 2027-01-31T08:30")
+    is_day = len(text) <= len("2027-01-31")
+    return (moment + datetime.timedelta(days=is_day and end_of_day)).timestamp()

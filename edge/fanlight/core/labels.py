@@ -6,3 +6,7 @@ Expression = Literal["angry", "disgust", "fear", "happy", "sad", "surprise", "ne
 Method = Literal["default", "wld-hog", "pwld", "evidence", "regions", "robust-coding"]
 LABELS: tuple[Expression, ...] = get_args(Expression)
 METHOD_NAMES: tuple[Method, ...] = get_args(Method)
+
+Direction = Literal["in", "out"]  # which way people go who face a door's camera
+Mark = Literal["present", "late", "absent", "excused"]
+MARKS: tuple[Mark, ...] = get_args(Mark)

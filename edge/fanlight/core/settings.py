@@ -5,7 +5,9 @@ from typing import Annotated, Literal
 
 from annotated_types import Interval, Len, MinLen, Predicate
 
-from fanlight.core.labels import Expression, Method
+from fanlight.core.clock import is_timezone
+from fanlight.core.labels import Direction, Expression, Method
+from fanlight.core.text import fault_in, tidy
 
 
 class Section:
@@ -23,6 +25,16 @@ class ExpressionSettings(Section):
     flag: tuple[Expression, ...] = ("angry", "fear", "sad")
     flag_confidence: Annotated[float, Interval(ge=0.6, le=1)] = 0.7
     keep_with_names: bool = False
+
+
+@dataclass(frozen=True)
+class AttendanceSettings(Section):
+    """How the camera marks registers, and what becomes of the marks."""
+
+    early_minutes: Annotated[float, Interval(ge=0, le=240)] = 15
+    late_minutes: Annotated[float, Interval(ge=0, le=240)] = 5
+    keep_marks_days: Annotated[int, Interval(ge=1, le=3650)] | None = None
+    events: bool = False
 
 
 @dataclass(frozen=True)
@@ -96,6 +108,10 @@ class WebhookSettings(Section):
     secret: Annotated[str, MinLen(16)] | None = field(default=None, repr=False)
 
 
+def is_name(text: str) -> bool:
+    return not fault_in(tidy(text)) and ";" not in text
+
+
 def encloses_an_area(corners: tuple[tuple[float, ...], ...]) -> bool:
     edges = zip(corners, corners[1:] + corners[:1], strict=True)
     return abs(sum(a[0] * b[1] - a[1] * b[0] for a, b in edges)) > 1e-6
@@ -123,6 +139,11 @@ class Settings(Section):
 
     keep_hits_days: Annotated[int, Interval(ge=1, le=3650)] | None = None
 
+    timezone: Annotated[str, Predicate(is_timezone)] | None = None
+    place: Annotated[str, Predicate(is_name)] | None = None
+    direction: Direction = "in"
+
+    attendance: AttendanceSettings = AttendanceSettings()
     expressions: ExpressionSettings = ExpressionSettings()
     page: PageSettings = PageSettings()
     camera: CameraSettings = CameraSettings()

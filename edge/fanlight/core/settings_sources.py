@@ -46,6 +46,10 @@ def _explain(problem: "ErrorDetails") -> str:
         return f"there is no setting {name!r}" + (f" (did you mean {likely[0]!r}?)" if likely else "")
     if isinstance(table := getattr(Settings, name, None), Section):
         return f"{name} is a table: write [{name}], and under it any of {', '.join(setting_names(table))}"
+    if name == "timezone":
+        return "timezone: give a name that `timedatectl list-timezones` lists, such as Europe/London"
+    if name == "place":
+        return "place: give a name of up to 200 characters, without a semicolon"
     if name in ("zone", "ignore"):
         shape = "three or more [x, y] corners from 0 to 1, in order round an area"
         return f"zone: give {shape}" if name == "zone" else f"ignore: give a list of areas, each {shape}"

@@ -1,0 +1,1 @@
+"""Registers: classes, the timetable, marks, and who is on site."""
