@@ -49,7 +49,12 @@ class PageSettings(Section):
     key: str | None = None
 
 
+def is_a_shape(sides: tuple[float, ...]) -> bool:
+    return max(sides) <= 4 * min(sides)
+
+
 Side = Annotated[int, Interval(ge=240, le=4096)]
+AspectRatio = Annotated[tuple[Annotated[float, Interval(gt=0)], ...], Len(2, 2), Predicate(is_a_shape)]
 
 
 @dataclass(frozen=True)
@@ -63,6 +68,10 @@ class CameraSettings(Section):
     expose_for_faces: bool = True
     focus_metres: Annotated[float, Interval(ge=0.1, le=100)] = 2
     tuning: Annotated[str, MinLen(1)] | None = None
+    aspect_ratio: AspectRatio | None = None
+    username: Annotated[str, MinLen(1)] | None = None
+    password: str | None = field(default=None, repr=False)
+    certificate: Annotated[str, MinLen(1)] | None = None
 
 
 @dataclass(frozen=True)
@@ -106,6 +115,7 @@ class WebhookSettings(Section):
 
     url: Annotated[str, MinLen(1)] | None = None
     secret: Annotated[str, MinLen(16)] | None = field(default=None, repr=False)
+    ca: Annotated[str, MinLen(1)] | None = None
 
 
 def is_name(text: str) -> bool:
