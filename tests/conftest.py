@@ -1,4 +1,6 @@
+import os
 import shutil
+import time
 
 import cv2
 import hypothesis
@@ -61,3 +63,13 @@ def clip(tmp_path_factory, walks):
     """Five seconds at 20 frames a second: an enrolled person, then a stranger."""
     pictures = (stage(walks, frame / 20) for frame in range(100))
     return write_video(tmp_path_factory.mktemp("clip") / "door.mp4", pictures, movflags="faststart")
+
+
+@pytest.fixture(autouse=True)
+def machine_timezone():
+    """A site's time zone holds for the whole process, and must not reach the next test."""
+    before = os.environ.get("TZ")
+    yield
+    os.environ.pop("TZ", None)
+    os.environ.update({"TZ": before} if before else {})
+    time.tzset()

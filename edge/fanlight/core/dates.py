@@ -1,6 +1,7 @@
 """Reads a column of dates without guessing which number is the day."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import date, datetime
 from functools import lru_cache
@@ -23,8 +24,11 @@ def _parse(text: str, formats: tuple[str, ...]) -> date | None:
     return None
 
 
-def read_dates(cells: dict[int, str]) -> dict[int, date]:
-    """Dates by row number. One such as 30/06/2031 settles the order of day and month for the whole column."""
+def read_dates(cells: dict[int, str], row_of: Callable[[int], int] = int) -> dict[int, date]:
+    """Dates by row number. One such as 30/06/2031 settles the order of day and month for the whole column.
+
+    Where a row has several dates, number the cells in any other way, and `row_of` gives the row for a message.
+    """
     dates = {row: plain for row, text in cells.items() if (plain := _parse(text, PLAIN))}
     unsettled = {row: text for row, text in cells.items() if row not in dates}
     orders = list(ORDERS)
@@ -32,10 +36,11 @@ def read_dates(cells: dict[int, str]) -> dict[int, date]:
         if not (orders := [order for order in orders if _parse(text, order)]):
             mixed = any(_parse(text, order) for order in ORDERS)
             fault = "has its day and month in another order than earlier rows" if mixed else "is not a date"
-            raise SheetError(f"row {row}: {text!r} {fault}; write it as YYYY-MM-DD")
+            raise SheetError(f"row {row_of(row)}: {text!r} {fault}; write it as YYYY-MM-DD")
     for row, text in unsettled.items():
         meanings = sorted({meaning for order in orders if (meaning := _parse(text, order))})
         if len(meanings) > 1:
-            raise SheetError(f"row {row}: {text!r} could be {' or '.join(map(str, meanings))}; write it as YYYY-MM-DD")
+            choices = " or ".join(map(str, meanings))
+            raise SheetError(f"row {row_of(row)}: {text!r} could be {choices}; write it as YYYY-MM-DD")
         dates[row] = meanings[0]
     return dates

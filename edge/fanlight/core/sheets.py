@@ -23,47 +23,56 @@ HEADER_WITHIN = 50  # rows
 Rows = list[list[str]]
 
 
-def _read(path: Path) -> bytes:
-    """No more of a file than `read_table` needs to refuse it for its size."""
-    try:
-        with path.open("rb") as file:
-            return file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise SheetError(f"it cannot be read: {reason(error)}") from error
+def content_of(source: Path | bytes) -> bytes:
+    """A file that a user brings, unless it is too large."""
+    if isinstance(source, Path):
+        try:
+            with source.open("rb") as file:
+                source = file.read(MAX_BYTES + 1)
+        except OSError as error:
+            raise SheetError(f"it cannot be read: {reason(error)}") from error
+    if len(source) > MAX_BYTES:
+        raise SheetError(f"it is larger than {MAX_BYTES // 10**6} MB")
+    return source
 
 
-def read_table(source: Path | bytes, rate_header: Callable[[list[str]], int], needs: str) -> tuple[int, Rows]:
+def text_of(content: bytes) -> str:
+    text = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if text is None:
+        raise SheetError("it is not text that can be read; save it as UTF-8")
+    return str(text)
+
+
+def read_table(
+    source: Path | bytes, rate_header: Callable[[list[str]], int], needs: str, clean: Callable[[str], str] = tidy
+) -> tuple[int, Rows]:
     """The row number of the header, and the rows from it on. The header is the row that rates highest, above 0.
 
-    `needs` ends the message for a file without one: "it has no header row with ...".
+    `needs` ends the message for a file without one: "it has no header row with ...". Each cell goes through `clean`.
     """
-    content = source if isinstance(source, bytes) else _read(source)
-    if len(content) > MAX_BYTES:
-        raise SheetError(f"it is larger than {MAX_BYTES // 10**6} MB")
+    content = content_of(source)
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise SheetError("it is an old .xls file or has a password; save it as .xlsx or CSV")
 
     def rate(rows: Iterable[list[str]]) -> int:
-        return max(map(rate_header, islice(rows, HEADER_WITHIN)), default=0)
+        return max((rate_header(list(map(tidy, row))) for row in islice(rows, HEADER_WITHIN)), default=0)
 
     rows = _workbook(content, rate) if content.startswith(b"PK\x03\x04") else _csv(content, rate)
     if not (best := rate(rows)):
         raise SheetError(f"it has no header row with {needs}")
-    first = next(number for number, row in enumerate(rows) if rate_header(row) == best)
-    return first + 1, rows[first:]
+    first = next(number for number, row in enumerate(rows) if rate([row]) == best)
+    return first + 1, [list(map(clean, row)) for row in rows[first:]]
 
 
 def _csv(content: bytes, rate: Callable[[Iterable[list[str]]], int]) -> Rows:
-    text = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if text is None:
-        raise SheetError("it is not text that can be read; save it as CSV UTF-8")
+    text = text_of(content)
 
     def reader(delimiter: str, strict: bool) -> Any:
-        return csv.reader(io.StringIO(str(text), newline=""), delimiter=delimiter, skipinitialspace=True, strict=strict)
+        return csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=strict)
 
     try:
         delimiter = max(",;\t|", key=lambda delimiter: rate(reader(delimiter, strict=False)))
-        return [[tidy(cell) for cell in row] for row in reader(delimiter, strict=True)]
+        return list(reader(delimiter, strict=True))
     except csv.Error as error:
         raise SheetError(f"it is not valid CSV; look for a stray quotation mark ({error})") from error
 
@@ -101,4 +110,4 @@ def _shown(cell: Any) -> str:
         return "{:02}:{:02}".format(*divmod(round(value.total_seconds() / 60), 60))
     if isinstance(value, int | float) and not isinstance(value, bool) and value == int(value):
         return str(int(value)).zfill(len(cell.number_format) if re.fullmatch("0+", cell.number_format) else 0)
-    return "" if value is None else tidy(str(value))
+    return "" if value is None else str(value)

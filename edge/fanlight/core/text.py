@@ -1,5 +1,6 @@
 """Ids, names and other short texts that users give."""
 
+import re
 import unicodedata
 
 MAX_TEXT_LENGTH = 200
@@ -8,6 +9,22 @@ MAX_TEXT_LENGTH = 200
 def tidy(text: str) -> str:
     """One spelling for text that looks the same: a Mac stores an accent in a file name apart from its letter."""
     return unicodedata.normalize("NFC", " ".join(text.split()))
+
+
+def tidy_lines(text: str) -> str:
+    """Like `tidy`, for a cell in which a line break may part the items of a list."""
+    return "\n".join(filter(None, map(tidy, text.splitlines())))
+
+
+def items_in(text: str, commas: bool = True) -> list[str]:
+    """The different items of a list in one cell or field. A comma within brackets parts nothing."""
+    parts = re.split(r"[;|\n]|,(?![^(]*\))" if commas else r"[;|\n]", text)
+    return list(dict.fromkeys(filter(None, map(tidy, parts))))
+
+
+def name_key(name: str) -> str:
+    """What two spellings of the name of a class, place, door or teacher have in common."""
+    return tidy(name).casefold()
 
 
 def fault_in(text: str) -> str | None:
