@@ -24,12 +24,14 @@ def people(found):
 
 def test_the_demo_gives_one_passage_for_each_walk_and_names_only_the_enrolled(data):
     found = passages(data, play.performance, play.SECONDS)
-    assert people(found) == Counter([*ENROLLED, None, None, None])
+    assert people(found) == Counter([*ENROLLED, None, None, None, None])
+    assert [passage.held_for for passage in found if passage.held] == ["coral"]
+    assert all(passage.entered for passage in found)
     for passage in found:
         (walk,) = [w for w in play.WALKS if (face := w.face(passage.frame / 30)) and face.overlap(passage.box) > 0.8][
             -1:
         ]
-        assert passage.person == (walk.role if walk.role in ENROLLED else None)
+        assert passage.person == (walk.role if walk.role in ENROLLED and not walk.held_by else None)
         assert passage.first_frame <= passage.frame <= passage.last_frame
         assert passage.box.height > 80
 

@@ -16,7 +16,17 @@ def test_a_video_gives_the_same_passages_each_time(cli, clip, walks):
     found = cli.lines("run", "--source", clip, "--no-web")
     assert [passage["person"] for passage in found] == ["amber", None]
     for passage, walk in zip(found, walks, strict=True):
-        assert list(passage) == ["person", "score", "frame", "box", "first_frame", "last_frame", "expression"]
+        assert list(passage) == [
+            "person",
+            "score",
+            "frame",
+            "box",
+            "first_frame",
+            "last_frame",
+            "expression",
+            "held",
+            "entered",
+        ]
         assert Box(*passage["box"]).overlap(walk.face(passage["frame"] / 20)) > 0.8
     assert cli.lines("run", "--source", clip, "--port", 0) == found
     assert [hit["person"] for hit in cli.lines("hits", "list")] == ["amber", "amber"]

@@ -33,6 +33,13 @@ def test_a_network_in_integers_stays_close_to_pytorch(name):
     assert np.linalg.norm(computed - expected) < 0.15 * np.linalg.norm(expected)
 
 
+@pytest.mark.parametrize("name", ["near", "wide"])
+def test_a_liveness_network_computes_what_its_onnx_original_does(name):
+    record = np.load(Path(__file__).parent / "liveness.npz")
+    computed = models.network(f"liveness-{name}")(record["input"].astype(np.float32))
+    assert computed == pytest.approx(record[name], abs=0.03)
+
+
 def test_a_network_answers_alike_whatever_shapes_came_before():
     network, wide = models.network("detector"), RECORD["detector_input"]
     pictures = [wide, wide[:64], wide[:32]]

@@ -1,5 +1,6 @@
 """The pipeline: frames in, one passage for each walk through the door out."""
 
+from collections import defaultdict
 from dataclasses import replace
 
 import cv2
@@ -7,12 +8,14 @@ import numpy as np
 
 from fanlight.agent.duplicates import has_slipped, is_reflection, is_same_walk, likeness
 from fanlight.agent.expressions import Expressions, Shown
+from fanlight.agent.photo_check import PhotoCheck
 from fanlight.agent.visits import Shot, Visit
 from fanlight.agent.watcher import Watcher
 from fanlight.core.settings import Settings
 from fanlight.core.values import InView, Passage
 from fanlight.expression.reader import Reader
 from fanlight.gallery.gallery import Gallery
+from fanlight.harvest.entering import Route
 from fanlight.harvest.quality import brightness
 from fanlight.harvest.tracks import KEEP_SECONDS, Sighting, Track
 
@@ -20,16 +23,22 @@ LINGER_SECONDS = KEEP_SECONDS + 1.5  # a visit stays open this long after its la
 
 
 class Doorway:
+    """Follows each face as a visit, and when one ends says who it was and whether they came through."""
+
     def __init__(self, gallery: Gallery, settings: Settings, reader: Reader | None = None) -> None:
         self._gallery, self.watcher = gallery, Watcher(settings)
         self._expressions = Expressions(reader, settings.expressions)
+        self._photo_check, self.entry_line = PhotoCheck(settings.liveness), settings.entry_line
+        self._routes = defaultdict[Visit, Route](Route)
         self._visit_of: dict[Track, Visit] = {}
         self.visits: list[Visit] = []
 
     def look(self, image: np.ndarray, frame: int, time: float) -> list[Passage]:
         """Take in one frame. Returns the passages that have now ended."""
         for track, sighting in self.watcher.look(image, frame, time):
-            self._follow(track, sighting)
+            visit = self._follow(track, sighting)
+            self._photo_check.see(visit, sighting, image)
+            self._routes[visit].see(sighting, image)
         self._visit_of = {track: visit for track, visit in self._visit_of.items() if track in self.watcher.tracks}
         return self._close_before(time - LINGER_SECONDS)
 
@@ -39,6 +48,8 @@ class Doorway:
     def _in_view(self, visit: Visit) -> InView:
         is_clear = visit.is_plain and visit.tallest >= self.watcher.smallest_face
         person, shown = (visit.person, self._expressions.now(visit)) if is_clear else (None, Shown())
+        if person and self._photo_check.suspects(visit):
+            return InView(visit.last.box, None, held=True)
         return InView(visit.last.box, person, shown.expression if shown.flagged else None, shown.covered)
 
     @property
@@ -55,18 +66,21 @@ class Doorway:
         self._visit_of = {}
         return self._close_before(np.inf)
 
-    def _follow(self, track: Track, sighting: Sighting) -> None:
+    def _follow(self, track: Track, sighting: Sighting) -> Visit:
+        """Add the face to its track's visit, or to a new one if the track has slipped. Returns that visit."""
         visit = self._visit_of.get(track) or self._begin(track, sighting)
         if not visit.wants(sighting, in_doubt=track.in_doubt):
             visit.see(sighting)
-            return
+            return visit
         shot, in_doubt, track.in_doubt = self._shoot(sighting, visit), track.in_doubt, False
         if has_slipped(visit, shot, in_doubt):
             visit.undescribed = None  # it may be of either person
+            self._photo_check.forget_since(visit, visit.latest.sighting.time if visit.latest else 0)
             visit = self._begin(track, sighting)
         visit.see(sighting)
         visit.add(shot)
         visit.person = visit.decide(self._gallery)[0].person
+        return visit
 
     def _begin(self, track: Track, sighting: Sighting) -> Visit:
         self._visit_of[track] = visit = Visit(sighting)
@@ -89,6 +103,7 @@ class Doorway:
             self.visits.remove(visit)
             if passage := self._close(visit):
                 passages.append(passage)
+            del self._routes[visit]
         return passages
 
     def _close(self, visit: Visit) -> Passage | None:
@@ -103,8 +118,16 @@ class Doorway:
         if visit.is_reflection:
             return None
         if same := [other for other in others if is_same_walk(visit, other) and not other.is_reflection]:
-            max(same, key=lambda other: likeness(visit, other)).absorb(visit)
+            later = max(same, key=lambda other: likeness(visit, other))
+            later.absorb(visit)
+            self._photo_check.merge(later, visit)
+            self._routes[later].absorb(self._routes[visit])
             return None
-        if not self._counts(visit):
-            return None
-        return replace(visit.passage(self._gallery), **self._expressions.over(visit)._asdict())
+        return self._passage(visit) if self._counts(visit) else None
+
+    def _passage(self, visit: Visit) -> Passage:
+        passage = replace(visit.passage(self._gallery), entered=self._routes[visit].came_through(self.entry_line))
+        if passage.person and passage.thumbnail is not None and self._photo_check.suspects(visit):
+            picture = self._photo_check.review_picture(visit, passage.thumbnail)
+            return replace(passage, person=None, held_for=passage.person, thumbnail=picture)
+        return replace(passage, **self._expressions.over(visit)._asdict())

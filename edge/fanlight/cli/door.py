@@ -52,6 +52,7 @@ def demo(seconds: float | None, no_web: bool, host: str | None, port: int | None
             enrolled = enrol_cast(store, site.settings)
         remark(f"The cast do not exist. Enrolled: {', '.join(enrolled)}. The others are strangers.")
         remark("To show what a flag looks like, the demo flags a smile.")
+        remark("The last to walk hides behind a photo on a tablet, and is held for review.")
         with Newest(FakeCamera(performance, seconds=seconds)) as camera:
             _watch(site.served_at(host, port), camera, no_web, as_json)
 
@@ -83,6 +84,8 @@ def _emit_passage(passage: "Passage") -> None:
             "first_frame": passage.first_frame,
             "last_frame": passage.last_frame,
             "expression": passage.expression,
+            "held": passage.held,
+            "entered": passage.entered,
         }
     )
 
@@ -90,7 +93,9 @@ def _emit_passage(passage: "Passage") -> None:
 def _say_passage(passage: "Passage") -> None:
     # Away from a terminal this line lands in a log, and logs hold no names.
     known = passage.person if sys.stdout.isatty() else "an enrolled person"
-    who = f"{known} (score {passage.score:.2f})" if passage.person else "a stranger"
+    unnamed = "a suspected photo, held for review" if passage.held else "a stranger"
+    who = f"{known} (score {passage.score:.2f})" if passage.person else unnamed
+    course = "" if passage.entered else ", did not come through"
     flag = f", flagged as {passage.expression}" if passage.flagged and sys.stdout.isatty() else ""
     clock = time.strftime("%H:%M:%S", time.localtime(passage.time))
-    say(f"{clock}  frames {passage.first_frame}-{passage.last_frame}  {who}{flag}")
+    say(f"{clock}  frames {passage.first_frame}-{passage.last_frame}  {who}{flag}{course}")

@@ -127,8 +127,13 @@ def encloses_an_area(corners: tuple[tuple[float, ...], ...]) -> bool:
     return abs(sum(a[0] * b[1] - a[1] * b[0] for a, b in edges)) > 1e-6
 
 
+def has_length(ends: tuple[tuple[float, ...], ...]) -> bool:
+    return ends[0] != ends[-1]
+
+
 Corner = Annotated[tuple[Annotated[float, Interval(ge=0, le=1)], ...], Len(2, 2)]
 Polygon = Annotated[tuple[Corner, ...], MinLen(3), Predicate(encloses_an_area)]
+Line = Annotated[tuple[Corner, ...], Len(2, 2), Predicate(has_length)]
 
 
 @dataclass(frozen=True)
@@ -142,6 +147,8 @@ class Settings(Section):
     change_threshold: Annotated[float, Interval(ge=0.01, le=1)] = 0.1
     zone: Polygon | None = None
     ignore: tuple[Polygon, ...] = ()
+    entry_line: Line | None = None
+    liveness: bool = True
 
     matcher: Literal["default", "classic", "classic-projected"] = "default"
     search: Literal["doubting", "trusting", "exhaustive"] = "doubting"

@@ -120,6 +120,7 @@ class InView(NamedTuple):
     person: str | None  # once they are known
     flag: str | None = None  # the expression, if it is one that the site flags
     covered: tuple[str, ...] = ()  # of eyes, mouth, left and right
+    held: bool = False  # it seems to be a photo of someone enrolled, who is then not named
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,6 +140,12 @@ class Passage:
     covered: tuple[str, ...] = ()
     sharpness: float = 1  # 0 to 1
     brightness: float = 128  # the face's mean grey level
+    held_for: str | None = None  # whom a suspected photo shows; `person` is then None
+    entered: bool = True  # False if they were seen, but did not come through
+
+    @property
+    def held(self) -> bool:
+        return self.held_for is not None
 
     def anonymous(self) -> Self:
         return replace(self, person=None, thumbnail=None)

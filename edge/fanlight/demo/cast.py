@@ -64,3 +64,12 @@ def id_photo(role: str) -> np.ndarray:
     """Head and shoulders against a pale wall."""
     bust = figure(role)[:400, 40:360]
     return cv2.add(bust[..., :3], ((255 - bust[..., 3:]) * np.array([0.92, 0.88, 0.85])).astype(np.uint8))
+
+
+@cache
+def figure_behind_photo(role: str, shown: str) -> np.ndarray:
+    """A figure whose face is hidden by a tablet, with someone else's ID photo on its screen."""
+    canvas = figure(role).copy()
+    canvas[:350, 50:350] = (20, 20, 20, 255)
+    canvas[20:330, 70:330] = cv2.cvtColor(id_photo(shown)[20:330, 30:290], cv2.COLOR_BGR2BGRA)
+    return canvas

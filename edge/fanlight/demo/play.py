@@ -21,8 +21,9 @@ WALKS = (
     Walk("green", 14.0, columns=(440, 360), pause=2),
     Walk("plum", 15.0, columns=(520, 660), pause=2),
     Walk("olive", 20.0),
+    Walk("coral", 24.5, held_by="grey"),
 )
-SECONDS = 26  # and then it begins again
+SECONDS = 30  # and then it begins again
 
 
 def performance(time: float) -> np.ndarray:

@@ -9,7 +9,7 @@ import numpy as np
 
 from fanlight.core.images import resized
 from fanlight.core.values import Box
-from fanlight.demo.cast import FACE_CENTRE, FACE_HEIGHT, FIGURE_SIZE, figure
+from fanlight.demo.cast import FACE_CENTRE, FACE_HEIGHT, FIGURE_SIZE, figure, figure_behind_photo
 
 WIDTH, HEIGHT = 800, 600
 FAR, NEAR = 34, 150  # a face's height in pixels at each end of a walk
@@ -26,16 +26,20 @@ class Walk:
     columns: tuple[float, float] = (470, 520)
     pause: float = 0  # seconds spent standing half way
     reflected: bool = False
+    heights: tuple[float, float] = (FAR, NEAR)  # of the face at each end; equal for someone who passes by
+    stay: float = 0  # seconds spent standing at the end
+    held_by: str | None = None  # it is this person who walks, behind a tablet that shows the role's photo
 
     def face(self, time: float) -> Box | None:
         elapsed = time - self.start
         walked = elapsed - min(max(elapsed - self.seconds / 2, 0), self.pause)
-        if not 0 <= walked <= self.seconds:
+        if not 0 <= walked <= self.seconds + self.stay:
             return None
-        height = 1 / np.interp(walked, (0, self.seconds), (1 / FAR, 1 / NEAR))
-        nearness = (height - FAR) / (NEAR - FAR)
-        x = np.interp(nearness**0.7, (0, 1), self.columns) + 0.04 * height * np.sin(walked * 5.5)
-        y = 190 + 130 * nearness + 0.03 * height * np.sin(walked * 11)
+        first, last = self.heights
+        height = 1 / np.interp(walked, (0, self.seconds), (1 / first, 1 / last))
+        across = abs((height - first) / (last - first)) ** 0.7 if first != last else walked / self.seconds
+        x = np.interp(across, (0, 1), self.columns) + 0.04 * height * np.sin(walked * 5.5)
+        y = 190 + 130 * (height - FAR) / (NEAR - FAR) + 0.03 * height * np.sin(walked * 11)
         return Box.around(float(x), float(y), float(0.78 * height), float(height))
 
 
@@ -45,7 +49,8 @@ def _hall() -> np.ndarray:
     hall[400:] = np.linspace((128, 122, 118), (92, 86, 84), HEIGHT - 400)[:, None]
     for column in range(-900, 1900, 170):
         cv2.line(hall, (480 + (column - 480) // 3, 400), (column, HEIGHT), (80, 76, 74), 1, cv2.LINE_AA)
-    wood, daylight = (48, 66, 92), (252, 240, 222)
+    # A dark door frame round a drawn face looks to the liveness check like a picture's.
+    wood, daylight = (200, 205, 210), (252, 240, 222)
     cv2.ellipse(hall, (480, 135), (100, 85), 0, 180, 360, daylight, cv2.FILLED, cv2.LINE_AA)
     cv2.rectangle(hall, (380, 135), (580, 400), daylight, cv2.FILLED)
     cv2.ellipse(hall, (480, 135), (100, 85), 0, 180, 360, wood, 9, cv2.LINE_AA)
@@ -84,6 +89,6 @@ def stage(walks: Sequence[Walk], time: float) -> np.ndarray:
             x, y = face.centre
             mirrored = Box.around(GLASS - 0.6 * (x - GLASS), y, 0.9 * face.width, 0.9 * face.height)
             _draw(picture[:, : GLASS - 5], cv2.flip(figure(walk.role), 1), mirrored, 0.55)
-        _draw(picture, figure(walk.role), face, 1.0)
+        _draw(picture, figure_behind_photo(walk.held_by, walk.role) if walk.held_by else figure(walk.role), face, 1.0)
     shift = round(time * 1000) * 37 % 64
     return cv2.add(picture, _grain()[shift : shift + HEIGHT])
