@@ -1,6 +1,8 @@
 import io
 import os
 import struct
+import subprocess
+import sys
 import zlib
 
 import numpy as np
@@ -74,6 +76,39 @@ def test_a_large_photo_is_reduced_and_says_by_how_much(form):
     assert (photo.image.shape, photo.reduction) == ((2000, 1600, 3), 2)
 
 
+def test_strips_give_the_same_picture_as_the_whole(monkeypatch):
+    monkeypatch.setattr(photos, "WORKING_SIDE", max(ORIGINAL.size) // 3)
+    monkeypatch.setattr(photos, "STRIP_PIXELS", 7000)
+    assert error(saved(ORIGINAL.convert("RGBA"), "PNG"), ORIGINAL.reduce(3)) == 0
+
+
+UNDER_A_CAP = """
+import re, resource, sys
+from pathlib import Path
+from fanlight.core import photos
+photos.cv2.setNumThreads(0)
+held = int(re.search(r"VmSize:\\s+(\\d+)", Path("/proc/self/status").read_text())[1]) * 1024
+for spare in (100_000_000, 320_000_000):
+    resource.setrlimit(resource.RLIMIT_AS, (held + spare, resource.RLIM_INFINITY))
+    try:
+        print(photos.read_photo(Path(sys.argv[1])).image.shape)
+    except photos.PhotoError as error:
+        print(error)
+"""
+
+
+def test_a_huge_photo_is_held_once_and_is_refused_if_even_that_does_not_fit(tmp_path):
+    Image.new("RGBA", (8000, 6000), "teal").save(tmp_path / "huge.png", compress_level=1)  # 192 MB when decoded
+    done = subprocess.run([sys.executable, "-c", UNDER_A_CAP, tmp_path / "huge.png"], capture_output=True, text=True)
+    assert done.stdout.splitlines() == [photos.TOO_MUCH_MEMORY, "(1500, 2000, 3)"], done.stderr
+
+
+def progressive_jpeg_claiming(width, height):
+    content = saved(ORIGINAL, "JPEG", progressive=True)
+    size = content.index(b"\xff\xc2") + 5
+    return content[:size] + struct.pack(">HH", height, width) + content[size + 4 :]
+
+
 def png_claiming(width, height):
     content = saved(ORIGINAL, "PNG")
     header = b"IHDR" + struct.pack(">II", width, height) + content[24:29]
@@ -88,6 +123,9 @@ def png_claiming(width, height):
         (saved(ORIGINAL, "JPEG")[:3000], "cut short"),
         (saved(ORIGINAL, "PNG")[:9000], "cut short"),
         (png_claiming(17_000, 17_000), "250 million pixels"),
+        (png_claiming(13_000, 13_000), "too much memory"),
+        (png_claiming(1, 200_000_000), "too much memory"),
+        (progressive_jpeg_claiming(15_000, 15_000), "too much memory"),
         (png_claiming(90_000, 90_000), "250 million pixels"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

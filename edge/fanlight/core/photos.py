@@ -10,16 +10,33 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pi_heif
-from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageCms, UnidentifiedImageError
+from PIL.JpegImagePlugin import JpegImageFile
 
 from fanlight.core.errors import PhotoError, reason
 
 MAX_BYTES = 100_000_000
 MAX_PIXELS = 250_000_000  # the largest phone sensors give 200 million
+MAX_MEMORY = 500_000_000  # to decode one photo, so that it fits in a 1 GB Pi beside a running door
+MAX_SIDE = 65_535
+# For each pixel. Most formats need only the picture itself, but these decoders were measured to keep copies.
+MODE_BYTES = {"1": 1, "L": 1, "P": 1, "I;16": 2}
+DECODER_BYTES = {"TIFF": 8, "HEIF": 9, "AVIF": 11, "WEBP": 16, "JPEG2000": 20}
+STRIP_PIXELS = 2_000_000
 WORKING_SIDE = 2000  # a photo twice as long as this is reduced as it is read
 FORMATS = ("JPEG", "PNG", "HEIF", "AVIF", "WEBP", "TIFF", "BMP", "GIF", "JPEG2000", "PPM")
 SUFFIXES = re.compile(r"\.(jpe?g?|jfif|mpo|png|hei[cf]|hif|avif|webp|tiff?|bmp|gif|jp2|j2k|p[bgpn]m)", re.IGNORECASE)
 TOO_MANY_PIXELS = f"it has more than {MAX_PIXELS // 10**6} million pixels"
+TOO_MUCH_MEMORY = "it needs too much memory to read; make it smaller, or save it as an ordinary JPEG"
+UPRIGHT = {  # what undoes each EXIF orientation
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 SRGB = ImageCms.createProfile("sRGB")
 
 pi_heif.register_heif_opener()
@@ -65,14 +82,15 @@ def decode_photo(content: bytes) -> Photo:
         with Image.open(io.BytesIO(content), formats=FORMATS) as opened:
             if opened.width * opened.height > MAX_PIXELS:
                 raise PhotoError(TOO_MANY_PIXELS)
-            side = max(opened.size)
+            side, whole = max(opened.size), opened.width * opened.height
             step = max(side // WORKING_SIDE, 1)
             opened.draft(None, (max(opened.width // step, 1), max(opened.height // step, 1)))
-            ImageOps.exif_transpose(opened, in_place=True)
-            picture = _as_rgb(opened)
-            if (step := max(picture.size) // WORKING_SIDE) > 1:
-                picture = picture.reduce(step)
+            if side > MAX_SIDE or len(content) + _memory_to_decode(opened, whole) > MAX_MEMORY:
+                raise PhotoError(TOO_MUCH_MEMORY)
+            picture = _reduced(opened)
             return Photo(cv2.cvtColor(np.asarray(picture), cv2.COLOR_RGB2BGR), side / max(picture.size))
+    except MemoryError as error:
+        raise PhotoError(TOO_MUCH_MEMORY) from error
     except Image.DecompressionBombError as error:
         raise PhotoError(TOO_MANY_PIXELS) from error
     except UnidentifiedImageError as error:
@@ -81,12 +99,35 @@ def decode_photo(content: bytes) -> Photo:
         raise PhotoError("the photo is damaged or cut short") from error
 
 
-def _as_rgb(picture: Image.Image) -> Image.Image:
+def _memory_to_decode(opened: Image.Image, whole: int) -> float:
+    """In bytes, from the header alone. A JPEG has been drafted smaller by now, from `whole` pixels."""
+    if isinstance(opened, JpegImageFile):  # a progressive one keeps two bytes for each sample, at full size
+        samples = [across * down for _, across, down, _ in opened.layer]
+        held = 2 * whole * sum(samples) / max(*samples, 1) if opened.info.get("progressive") else 0
+        return held + 4 * opened.width * opened.height
+    return whole * (DECODER_BYTES.get(opened.format or "") or MODE_BYTES.get(opened.mode, 4))
+
+
+def _reduced(opened: Image.Image) -> Image.Image:
+    """Upright, in RGB and under twice the working size. It goes strip by strip, so that no copy is of the whole."""
+    opened.load()
+    step, (width, height) = max(max(opened.size) // WORKING_SIDE, 1), opened.size
+    rows = step * max(STRIP_PIXELS // (width * step), 1)
+    strips = [(0, top, width, min(top + rows, height)) for top in range(0, height, rows)]
+    white = _white(max(np.asarray(opened.crop(box)).max() for box in strips)) if opened.mode[0] in "IF" else 255
+    if opened.mode == "RGB" and not opened.has_transparency_data:
+        picture = opened.reduce(step) if step > 1 else opened
+    else:
+        picture = Image.new("RGB", (-(-width // step), -(-height // step)))
+        for box in strips:
+            picture.paste(_as_rgb(opened.crop(box), white).reduce(step), (0, box[1] // step))
+    turn = UPRIGHT.get(opened.getexif().get(ExifTags.Base.Orientation, 1))
+    return picture if turn is None else picture.transpose(turn)
+
+
+def _as_rgb(picture: Image.Image, white: int) -> Image.Image:
     if picture.mode[0] in "IF":  # deep grey, which `convert` would clip to white
-        levels = np.asarray(picture)
-        return Image.fromarray(cv2.convertScaleAbs(levels.astype(np.float32), alpha=255 / _white(levels))).convert(
-            "RGB"
-        )
+        return Image.fromarray(cv2.convertScaleAbs(np.asarray(picture, np.float32), alpha=255 / white)).convert("RGB")
     if picture.has_transparency_data:
         return Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA")).convert("RGB")
     if picture.mode == "CMYK" and (profile := picture.info.get("icc_profile")):
@@ -94,9 +135,9 @@ def _as_rgb(picture: Image.Image) -> Image.Image:
             return ImageCms.profileToProfile(picture, io.BytesIO(profile), SRGB, outputMode="RGB") or picture
         except ImageCms.PyCMSError as error:
             raise PhotoError("its colour profile is damaged") from error
-    return picture if picture.mode == "RGB" else picture.convert("RGB")
+    return picture.convert("RGB")
 
 
-def _white(levels: np.ndarray) -> int:
+def _white(brightest: float) -> int:
     """Scanners put 8 to 16 bits in a 16-bit file, and float files run to 1."""
-    return next((top for top in (1, 255, 1023, 4095, 16383) if levels.max() <= top), 65535)
+    return next((top for top in (1, 255, 1023, 4095, 16383) if brightest <= top), 65535)
