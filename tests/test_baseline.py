@@ -26,3 +26,12 @@ def test_accuracy_has_not_fallen(test):
 @pytest.mark.parametrize("video", ["empty.mp4", "cars.mp4"])
 def test_a_scene_without_people_gives_no_passage(cli, video):
     assert cli.lines("run", "--source", SHARED / "data/door" / video, "--no-web") == []
+
+
+def test_the_whole_crowd_came_through_and_none_is_held(new_cli):
+    new_cli("enroll", SHARED / "data/door/portraits", "--consent", "benchmark")
+    found = new_cli.lines("run", "--source", SHARED / "data/door/crowd.mp4", "--no-web")
+    assert not any(passage["held"] for passage in found)
+    entered = [passage["entered"] for passage in found if passage["person"]]
+    assert len(entered) >= 23
+    assert all(entered)

@@ -7,7 +7,19 @@ import subprocess
 import sys
 from pathlib import Path
 
-NAMES = ("door", "photos", "descriptors", "expressions", "gallery", "growth", "pages", "live", "fleet", "soak")
+NAMES = (
+    "door",
+    "photos",
+    "descriptors",
+    "expressions",
+    "gallery",
+    "growth",
+    "pages",
+    "live",
+    "liveness",
+    "fleet",
+    "soak",
+)
 
 if unknown := set(sys.argv[1:]) - set(NAMES):
     sys.exit(f"There is no benchmark {unknown.pop()}; choose from {', '.join(NAMES)}")
