@@ -16,7 +16,7 @@ NEITHER = (
     "|?|x|F|NaN|N/A|2|-1|46279|pending|not yet|Missing|Form sent|Form not returned|Form No. 7|No. 12|form no 2026-10"
     "|Form No. A7|no objection|form signed September 2026|did not opt out|has not withdrawn|valid until withdrawn"
     "|signed; may be withdrawn at any time|right to withdraw explained|Yes (marketing: no)|Yes/No|yes?"
-    "|yes if mum agrees"
+    "|yes if mum agrees|Yes, opted out of marketing"
     "|withdrawn in May, re-consented in June|non-teaching staff form|signed, no expiry|Nov 2026|due 2026-09-14"
     "|1900-01-01|01/01/1970|0000-00-00|9999-12-31|31/02/2026|Opt-out: no|signed by Noel Nee|ann@uni.no agreed"
 )

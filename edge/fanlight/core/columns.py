@@ -1,8 +1,9 @@
 """Finds the columns of a spreadsheet by their headings, and gives its rows by field."""
 
+import dataclasses
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping, Set
-from dataclasses import dataclass
 from pathlib import Path
 
 from fanlight.core.errors import SheetError
@@ -32,19 +33,27 @@ def checked(number: int, field: str, text: str) -> str:
     return text
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Table:
     """The rows that hold anything, by their number in the spreadsheet. A cell keeps its line breaks."""
 
     fields: set[str]
     rows: dict[int, dict[str, str]]
     unused_columns: list[str]
+    picked: dict[str, dict[int, str]] = dataclasses.field(default_factory=dict)  # see `pick`; by heading, then row
 
 
 def read_columns(
-    source: Path | bytes, headings: Mapping[str, str], is_enough: Callable[[Set[str]], object], needs: str
+    source: Path | bytes,
+    headings: Mapping[str, str],
+    is_enough: Callable[[Set[str]], object],
+    needs: str,
+    pick: Callable[[str], bool] = lambda title: False,
 ) -> Table:
-    """`headings` has a pattern for each field. The header is a row whose fields pass `is_enough`, as `needs` says."""
+    """`headings` has a pattern for each field. The header is a row whose fields pass `is_enough`, as `needs` says.
+
+    `pick` chooses among the other columns by their whole heading, for a field that may have several.
+    """
 
     def columns(row: list[str]) -> list[tuple[str, int]]:
         titles = enumerate(map(bare, row))
@@ -59,11 +68,17 @@ def read_columns(
     for field, at in found:
         if (other := used[field]) != at:
             raise SheetError(f"the columns {header[at]!r} and {header[other]!r} could each be the {field}; rename one")
-    rows = {}
+    others = {at: tidy(title) for at, title in enumerate(header) if title and at not in used.values()}
+    chosen = {at: title for at, title in others.items() if pick(title)}
+    if twice := [title for title, count in Counter(chosen.values()).items() if count > 1]:
+        raise SheetError(f"two columns are headed {twice[0]!r}; rename one")
+    rows, picked = {}, {title: dict[int, str]() for title in chosen.values()}
     for number, row in enumerate(rest, first + 1):
         if any(row[len(header) :]):
             raise SheetError(f"row {number} has more cells than the header; a cell with a comma needs quotation marks")
-        cells = {field: row[at] if at < len(row) else "" for field, at in used.items()}
-        if any(cells.values()) and row != header:
-            rows[number] = cells
-    return Table(set(used), rows, [title for at, title in enumerate(header) if title and at not in used.values()])
+        row = row + [""] * (len(header) - len(row))
+        if any(row[at] for at in (*used.values(), *chosen)) and row != header:
+            rows[number] = {field: row[at] for field, at in used.items()}
+            for at, title in chosen.items():
+                picked[title][number] = row[at]
+    return Table(set(used), rows, [title for at, title in others.items() if at not in chosen], picked)

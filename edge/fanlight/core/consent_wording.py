@@ -40,7 +40,8 @@ NO_REFUSAL = re.compile(
     rf"(?:{NOT}|\bno(?:ne|body)?|\bwithout|\bunless|\buntil|\bif|\bmay|\bcan"
     r"|\b(?:right|free|how|able|option) (?:to|of))"
     rf" (?:(?:be|been|is|it|they|has|have|yet|any|later) )*{ENDED}"
-    rf"|\b{ENDED}(?: (?:form|box|notice|policy|rights?|period|scheme)\b|\W+(?:no|none)\b| at any time)"
+    rf"|\b{ENDED}(?: (?:form|box|notice|policy|rights?|period|scheme)\b|\W+(?:no|none)\b| at any time"
+    r"| (?:of|from|to|for) (?:marketing|publicity|newsletters?|social media|trips?)\b)"
     r"|\b(?:form|ref|reference|file|letter|record|slip) no\b\.? ?(?:#|\w*\d)|\bno\b\.? ?\d"
 )
 REFUSAL = re.compile(
@@ -57,6 +58,10 @@ SAID_NO = re.compile(
 GIVEN_AGAIN = re.compile(
     r"\b(?:re-?(?:consent|sign|instat|new)|(?:given|signed|agreed|consented) again"
     r"|(?:then|now) (?:yes|agree|consent|signed))"
+)
+PENDING = re.compile(
+    r"[-–—?. ]*|(?:consent )?pending|awaiting(?: (?:consent|form|reply))?|not yet|tb[acd]|unknown|#?n/?a|nan|null"
+    r"|#(?:ref!|value!|name\?)"
 )
 
 
@@ -83,11 +88,21 @@ def is_plain_yes(text: str) -> bool:
     return dated is not None and _is_real_date(dated["date"])
 
 
+def is_plain_no(text: str) -> bool:
+    """Whether the text is the word for no and nothing else, so that its sense depends on what was asked."""
+    return bool(re.fullmatch(rf"[(\[]?(?:{NO}|n|none|never|0(?:[.,]0+)?)[)\].!]*", _plain(text)))
+
+
+def is_pending(text: str) -> bool:
+    """Whether the text is empty, or plainly says that there is no answer yet."""
+    return bool(PENDING.fullmatch(_plain(text)))
+
+
 def is_refusal(text: str) -> bool:
     """Whether the text plainly says no, or that consent was withdrawn. Text that does not is not thereby a yes."""
-    text = NO_REFUSAL.sub("…", DATE.sub("#", _plain(text)))
-    if re.fullmatch(r"\W*(?:n|none|never|0(?:[.,]0+)?)\W*", text):
+    if is_plain_no(text):
         return True
+    text = NO_REFUSAL.sub("…", DATE.sub("#", _plain(text)))
     if GIVEN_AGAIN.search(text):
         return False
     if REFUSAL.search(text):

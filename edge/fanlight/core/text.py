@@ -27,6 +27,14 @@ def name_key(name: str) -> str:
     return tidy(name).casefold()
 
 
+def id_key(person: str) -> str:
+    """What the spellings of an id have in common after a spreadsheet or a typist: 007123, 7,123 and 7123.0, say."""
+    key = re.sub(r'^=?["\']|"$|\s', "", unicodedata.normalize("NFKC", person).casefold())
+    if re.fullmatch(r"(\d{1,3}(,\d{3})+|\d+)(\.0+)?", key):
+        key = key.partition(".")[0].replace(",", "")
+    return re.sub(r"^0+(?=.)|(?<=[^\W\d])[-_./](?=\d)", "", key)
+
+
 def fault_in(text: str) -> str | None:
     """What makes a tidied id or name unfit to keep, if anything does."""
     if not text:
