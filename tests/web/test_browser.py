@@ -159,3 +159,13 @@ def test_no_page_is_wider_than_a_phone(page, staffed, cli, kind, own_page):
         for path in ("", "hits", "people", "people/new", "accounts", own_page):
             page.goto(site.url + path)
             assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
+
+
+def test_the_camera_takes_no_photo_while_two_faces_are_in_view(page, staffed):
+    with door(page, staffed, "teal", "olive"):
+        page.goto(f"{page.url}people/new")
+        page.get_by_text("Or use this door’s camera").click()
+        expect(page.locator(".mark")).to_have_count(2)
+        press(page, "Take the photo")
+        expect(page.get_by_role("alert")).to_contain_text("more than one face")
+        expect(page.get_by_label("Photos")).to_have_value("")

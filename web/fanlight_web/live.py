@@ -14,8 +14,12 @@ from flask import Blueprint, Response, abort, current_app
 
 from fanlight.agent.agent import Agent
 from fanlight.agent.live_view import View
+from fanlight.core import models
+from fanlight.core.errors import PhotoError
 from fanlight.core.images import resized, to_jpeg
 from fanlight.core.values import Box
+from fanlight.gallery.portraits import take_portrait
+from fanlight.harvest.finder import FaceFinder
 from fanlight_web.context import agent
 from fanlight_web.guard import open_to
 
@@ -110,7 +114,11 @@ def overlay() -> Response:
 @routes.get("/live/photo.jpg")
 @open_to("admin")
 def photo() -> Response:
-    """The whole frame, to enrol from."""
+    """The one face in view, to enrol from. It is cut out, so that the face which is shown is the one that is used."""
     if (image := agent().live_view.image) is None or agent().frame_stats.stuck():
         abort(503, "The camera gives no picture just now.")
-    return Response(to_jpeg(image, 95), mimetype="image/jpeg")
+    try:
+        box = take_portrait(FaceFinder(models.network), image, alone=True).box
+    except PhotoError as error:
+        return Response(f"The photo is refused: {error}.", 409, mimetype="text/plain")
+    return Response(to_jpeg(image[box.grown(box.height / 2).within(image).slices()], 95), mimetype="image/jpeg")

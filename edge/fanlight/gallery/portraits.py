@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from fanlight.core.errors import PhotoError
-from fanlight.core.values import Face
+from fanlight.core.values import Box, Face
 from fanlight.gallery.orientation import Sighting, certainty, upright
 from fanlight.harvest.align import SIDE
 from fanlight.harvest.finder import FaceFinder
@@ -27,6 +27,7 @@ NOT_UPRIGHT, UNCLEAR = "on its side or upside down", "hard to make out"
 class Portrait:
     """The aligned face that is kept of a photo, with what is doubtful about it."""
 
+    box: Box  # in the photo, once that is upright
     crop: np.ndarray
     quality: float
     faults: list[str]  # each ends the words "the face is"
@@ -88,4 +89,4 @@ def take_portrait(finder: FaceFinder, image: np.ndarray, alone: bool = False) ->
     contrast, sharpness = contrast_and_sharpness(view.crop)
     found = {UNCLEAR: view.is_unclear, "turned away": facing < TURNED, "small": face.box.height < SMALL}
     faults = [fault for fault in found if found[fault]] + _faults(contrast, sharpness)
-    return Portrait(view.crop, quality(face, image, facing, sharpness), faults)
+    return Portrait(face.box, view.crop, quality(face, image, facing, sharpness), faults)

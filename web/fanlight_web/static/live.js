@@ -54,18 +54,23 @@ export function watch(view) {
   connect();
 }
 
-// The frame is shown and then sent as an upload, so what is enrolled is exactly what was checked.
+// The face is shown and then sent as an upload, so what is enrolled is exactly what was checked.
 export function takePhotos(holder) {
-  const taken = holder.querySelector(".taken");
+  const [taken, refused] = [".taken", ".refused"].map((name) => holder.querySelector(name));
   const field = holder.closest("form").elements.photos;
   holder.querySelector(".take").addEventListener("click", async () => {
-    const response = await fetch(holder.dataset.camera);
-    if (!response.ok) return alert("The camera gives no picture just now.");
+    if (!taken.hidden) field.value = ""; // or a refusal would leave the last photo to be enrolled
+    taken.hidden = refused.hidden = true;
+    const response = await fetch(holder.dataset.camera).catch(() => null);
+    if (!response?.ok) {
+      const words = response?.status === 409 ? await response.text() : "The camera gives no picture just now.";
+      return Object.assign(refused, { textContent: words, hidden: false });
+    }
     const files = new DataTransfer();
     files.items.add(new File([await response.blob()], "camera.jpg", { type: "image/jpeg" }));
     field.files = files.files;
     taken.querySelector("img").src = URL.createObjectURL(field.files[0]);
     taken.hidden = false;
   });
-  field.addEventListener("change", () => (taken.hidden = true));
+  field.addEventListener("change", () => (taken.hidden = refused.hidden = true));
 }
