@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import time
+from fractions import Fraction
 from functools import partial
 from pathlib import Path
 
@@ -64,13 +65,14 @@ def another_photo(role, angle=6):
     )
 
 
-def write_video(path, pictures, rate=20, rotation=0, **options):
+def write_video(path, pictures, rate=20, rotation=0, pixel_aspect=1, **options):
     with av.open(str(path), "w", options=options) as container:
         stream = None
         for picture in pictures:
             if stream is None:
                 stream = container.add_stream("mpeg4", rate, bit_rate=4_000_000)
                 stream.height, stream.width = picture.shape[:2]
+                stream.codec_context.sample_aspect_ratio = Fraction(pixel_aspect)
                 if rotation:
                     stream.set_display_rotation(rotation)
             container.mux(stream.encode(av.VideoFrame.from_ndarray(np.ascontiguousarray(picture), "bgr24")))

@@ -47,5 +47,5 @@ if __name__ == "__main__":
         if child := os.fork():
             hold_back(child)
         os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
-        choose.open_source = lambda name, _: Camera(Played(Path(name)))
+        choose.open_source = lambda name, *_: Camera(Played(Path(name)))
     cli.main()

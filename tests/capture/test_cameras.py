@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 import pytest
 
-from fanlight.capture import newest, reopening, video
+from fanlight.capture import newest, reopening, stream
 from fanlight.capture.choose import open_source
 from fanlight.capture.newest import Newest
 from fanlight.capture.reopening import Reopening
@@ -16,7 +16,7 @@ from fanlight.capture.source import Frame, Source
 from fanlight.core.errors import SourceError
 from fanlight.core.settings import Settings
 from rtsp_camera import rtsp_camera
-from support import eventually
+from support import eventually, write_video
 
 BLUE = np.full((96, 128, 3), (200, 40, 10), np.uint8)
 RED = BLUE[..., ::-1].copy()
@@ -60,7 +60,7 @@ def test_a_slow_reader_gets_the_newest_frame():
 
 @pytest.mark.parametrize("silence", [0, 600], ids=["hangs up", "stalls"])
 def test_an_rtsp_camera_is_reconnected_and_its_clock_runs_on(monkeypatch, silence):
-    monkeypatch.setattr(video, "STALL_SECONDS", 2)
+    monkeypatch.setattr(stream, "STALL_SECONDS", 2)
     with (
         rtsp_camera([BLUE] * 50, [RED] * 600, silence=silence) as port,
         open_source(f"rtsp://127.0.0.1:{port}/door", Settings()) as source,
@@ -69,17 +69,6 @@ def test_an_rtsp_camera_is_reconnected_and_its_clock_runs_on(monkeypatch, silenc
         assert source.last_error is None
     assert seen[0].load().mean((0, 1)) == pytest.approx((200, 40, 10), abs=4)
     assert all(a.index < b.index and a.time < b.time for a, b in itertools.pairwise(seen))
-
-
-@pytest.mark.parametrize(
-    "address", ["porter:hunter@2@{}/door?token=secret", "{}/user=porter_password=hunter_secret", "{}?hunter=secret"]
-)
-def test_a_refused_rtsp_password_is_not_repeated(address):
-    with rtsp_camera([], status="401 Unauthorized") as port, pytest.raises(SourceError, match="401") as raised:
-        open_source("rtsp://" + address.format(f"127.0.0.1:{port}"), Settings())
-    assert f"rtsp://127.0.0.1:{port}:" in str(raised.value)
-    assert "hunter" not in str(raised.value)
-    assert "secret" not in str(raised.value)
 
 
 def test_an_unplugged_webcam_is_reported_until_it_is_back(monkeypatch):
@@ -148,3 +137,13 @@ def test_an_interrupted_video_just_ends(clip):
         next(frames)
         source.interrupt()
         assert list(frames) == []
+
+
+def test_a_looped_video_keeps_to_the_clock_and_goes_on_past_its_end(tmp_path):
+    video, start = write_video(tmp_path / "door.mp4", [BLUE] * 5 + [RED] * 5), time.monotonic()
+    with open_source(str(video), Settings(), loop=True) as source:
+        seen = list(itertools.takewhile(lambda frame: frame.index < 25, source.frames()))
+        assert source.live
+        assert time.monotonic() - start >= 25 / 20 - 0.1  # a busy machine can only make it later
+    assert all(a.index < b.index and a.time < b.time for a, b in itertools.pairwise(seen))
+    assert all((frame.load()[..., 2].mean() > 150) == (frame.index % 10 >= 5) for frame in seen)

@@ -4,8 +4,8 @@ import pytest
 from fanlight.capture.choose import open_source
 from fanlight.capture.fake import FakeCamera
 from fanlight.core.errors import SourceError
-from fanlight.core.settings import Settings
-from support import save, write_video
+from fanlight.core.settings import CameraSettings, Settings
+from support import SHARED, needs_shared, save, write_video
 
 
 def ramp(count):
@@ -14,8 +14,8 @@ def ramp(count):
     return [picture + np.uint8(20 + 2 * number) for number, picture in enumerate(noise)]
 
 
-def read(path):
-    with open_source(str(path), Settings(folder_frame_rate=10)) as source:
+def read(path, **camera):
+    with open_source(str(path), Settings(folder_frame_rate=10, camera=CameraSettings(**camera))) as source:
         return [(frame.index, frame.time, frame.load()) for frame in source.frames()]
 
 
@@ -33,6 +33,30 @@ def test_a_phone_video_is_turned_upright(tmp_path):
     image = read(write_video(tmp_path / "phone.mp4", [picture] * 3, rotation=-90))[0][2]
     assert image.shape == (64, 48, 3)
     assert image[:6].min() > 200
+
+
+@pytest.mark.parametrize(
+    ("written", "setting", "shape"),
+    [
+        ({"pixel_aspect": 2}, None, (48, 128)),
+        ({"pixel_aspect": 0.5}, None, (96, 64)),
+        ({"pixel_aspect": 2, "rotation": 90}, None, (128, 48)),
+        ({"pixel_aspect": 100}, None, (48, 64)),
+        ({}, (8, 3), (48, 128)),
+        ({"pixel_aspect": 0.5}, (8, 3), (48, 128)),
+    ],
+)
+def test_pixels_are_made_square_as_the_setting_or_else_the_video_says(tmp_path, written, setting, shape):
+    video = write_video(tmp_path / "door.mp4", ramp(2), **written)
+    assert read(video, aspect_ratio=setting)[0][2].shape[:2] == shape
+
+
+@needs_shared
+def test_a_half_width_recording_names_as_many_as_the_stretched_clip(new_cli):
+    new_cli("enroll", SHARED / "data/door/portraits", "--consent", "test form")
+    found = new_cli.lines("run", "--source", SHARED / "data/reported/half-width.mp4", "--no-web")
+    assert len(found) >= 10
+    assert len({passage["person"] for passage in found} - {None}) >= 8
 
 
 @pytest.mark.parametrize("suffix", [".mp4", ".avi", ".mkv"])

@@ -14,18 +14,25 @@ MIN_STOPS, MAX_STOPS, MAX_STEP = -2, 3, 0.7
 HOLD_SECONDS = 120  # the next person will probably meet the same light
 HALF_LIFE_SECONDS = 300
 SPARE_GAIN = 1.3  # no Pi sensor's gain goes much lower, so the picture would soon be too bright
+GAIN_SPENT, GAIN_ENOUGH = 0.95, 0.8  # shares of the highest gain; they lie apart, so that the shutter does not swing
+MAX_SHUTTER_MS = 60  # beyond this even somebody who stands still is blurred
 
 
 class Exposure:
-    def __init__(self, settings: CameraSettings) -> None:
-        self._longest = round(settings.longest_exposure_ms * 1000)
+    """Works out the shutter time and the exposure compensation, from each frame's metadata and from faces."""
+
+    def __init__(self, settings: CameraSettings, max_gain: float) -> None:
+        # The shutter time is a whole number of steps, so that one which hides the lamps' flicker goes on hiding it.
+        self._step, self._max_gain = round(settings.longest_exposure_ms * 1000), max_gain  # in microseconds
+        self._max_steps = max(int(min(MAX_SHUTTER_MS, 1000 / settings.frame_rate) / settings.longest_exposure_ms), 1)
+        self._steps = 0  # which libcamera takes for automatic
         self._for_faces = settings.expose_for_faces
         self._levels: deque[float] = deque(maxlen=16)
-        self._stops, self._is_capped = 0.0, False
+        self._stops = 0.0
         self._stepped_at = self._face_at = -math.inf
 
     def meter(self, brightness: float) -> None:
-        """From any thread."""
+        """Hear a face's mean grey level, from any thread."""
         if self._for_faces and math.isfinite(brightness):
             self._levels.append(brightness)
 
@@ -39,16 +46,24 @@ class Exposure:
 
     def _shutter(self, metadata: Mapping[str, float]) -> dict[str, float]:
         """libcamera has no upper limit to set. So the time is fixed while light is short, and the gain left free."""
-        time, gain = metadata.get("ExposureTime", 0), metadata.get("AnalogueGain", 1)
-        if not self._is_capped and time > self._longest * 1.1 and time * gain > self._longest * SPARE_GAIN * 1.1:
-            self._is_capped = True
-            return {"ExposureTime": self._longest}
-        if self._is_capped and time * gain < self._longest * SPARE_GAIN:
-            self._is_capped = False
-            return {"ExposureTime": 0}  # automatic
-        return {}
+        steps = self._next_steps(metadata.get("ExposureTime", 0), metadata.get("AnalogueGain", 1))
+        is_changed, self._steps = steps != self._steps, steps
+        return {"ExposureTime": steps * self._step} if is_changed else {}
+
+    def _next_steps(self, time: float, gain: float) -> int:
+        step, steps, exposure = self._step, self._steps, time * gain
+        if not steps:
+            return int(time > step * 1.1 and exposure > step * SPARE_GAIN * 1.1)
+        if exposure < step * SPARE_GAIN:
+            return 0
+        if abs(time - steps * step) > step / 2:  # the camera has yet to follow the last change
+            return steps
+        if gain >= GAIN_SPENT * self._max_gain:
+            return min(steps + 1, self._max_steps)
+        return steps - 1 if exposure < (steps - 1) * step * GAIN_ENOUGH * self._max_gain else steps
 
     def _compensation(self, time: float) -> dict[str, float]:
+        """Follows the faces that were metered, and drifts back once there have been none for a while."""
         stops = self._stops
         if levels := [self._levels.popleft() for _ in range(len(self._levels))]:
             self._face_at, level = time, max(statistics.median(levels), 1)

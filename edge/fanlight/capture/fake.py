@@ -11,7 +11,7 @@ from fanlight.capture.source import Frame, Source
 
 
 class FakeCamera(Source):
-    """Live, it keeps to the clock as a real camera does; otherwise it goes as fast as it is read."""
+    """Stands in for a camera. Live, it keeps to the clock; otherwise it goes as fast as it is read."""
 
     def __init__(
         self, scene: Callable[[float], np.ndarray], rate: float = 30, seconds: float | None = None, live: bool = True

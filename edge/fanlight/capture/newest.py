@@ -12,6 +12,8 @@ HUNG_SECONDS = 90  # longer than every time-out of a source together
 
 
 class Newest(Source):
+    """Reads a live source on a thread of its own, and hands on only the latest frame."""
+
     live = True
 
     def __init__(self, source: Source) -> None:

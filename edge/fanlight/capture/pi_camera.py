@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from fanlight.capture.exposure import Exposure
+from fanlight.capture.sensor import full_view_mode, max_gain
 from fanlight.capture.source import STALL_SECONDS, Frame, Source
 from fanlight.core.errors import SourceError
 from fanlight.core.settings import CameraSettings
@@ -19,8 +20,12 @@ BUFFERS = 6
 HELD_BUFFERS = 3  # the camera needs the rest to film into
 
 
+class NoPiCameraError(SourceError):
+    """Nothing is on the ribbon cable, though there may be a webcam."""
+
+
 class _MainPicture:
-    """Stays in the camera's buffer until somebody wants it."""
+    """Loads a frame's large picture, which stays in the camera's buffer until somebody wants it."""
 
     def __init__(self, request: Any) -> None:
         self._request, self._lock = request, threading.Lock()
@@ -34,14 +39,16 @@ class _MainPicture:
 
 
 class PiCamera(Source):
+    """Films the sensor's full view as a large colour picture and a small grey one, and steers the exposure."""
+
     live = True
 
     def __init__(self, settings: CameraSettings) -> None:
-        self._exposure = Exposure(settings)
         self._held: deque[tuple[Any, weakref.ref[_MainPicture]]] = deque()
         self._camera = _open(settings.tuning)
         try:
             self._camera.configure(self._configuration(settings))
+            self._exposure = Exposure(settings, max_gain(self._camera, settings.tuning))
             self._small_size = self._camera.camera_configuration()["lores"]["size"]
             self._camera.start()
         except (RuntimeError, OSError) as error:  # OSError: no memory for the buffers
@@ -54,8 +61,10 @@ class PiCamera(Source):
         wanted: dict[str, Any] = {"FrameDurationLimits": (round(1e6 / settings.frame_rate),) * 2}
         if "AfMode" in self._camera.camera_controls:  # autofocus would hunt each time that somebody walks in
             wanted |= {"AfMode": controls.AfModeEnum.Manual, "LensPosition": 1 / settings.focus_metres}
-        width, height = settings.size
+        mode = full_view_mode(self._camera, settings)
+        width, height = mode.picture_size(settings)
         return self._camera.create_video_configuration(
+            sensor={"output_size": mode.size, "bit_depth": mode.bit_depth},
             main={"size": (width, height), "format": "RGB888"},  # picamera2 names formats backwards: this is B, G, R
             lores={"size": (width // 4, height // 4), "format": "YUV420"},  # before the Pi 5, it has to be YUV
             colour_space=ColorSpace.Sycc(),  # grey from 0 to 255, where video's runs from 16 to 235
@@ -82,6 +91,7 @@ class PiCamera(Source):
             yield Frame(index, now, main, np.ascontiguousarray(small))
 
     def _give_back(self, keep: int) -> None:
+        """Return all but the newest `keep` buffers to the camera."""
         while len(self._held) > keep:
             request, reference = self._held.popleft()
             if main := reference():
@@ -113,9 +123,14 @@ def _open(tuning_file: str | None) -> Any:
     except (RuntimeError, OSError, ValueError) as error:
         raise SourceError(f"Cannot load the camera.tuning file {tuning_file}: {error}") from error
     try:
-        return Picamera2(tuning=tuning)
+        # Nothing may list the cameras before this: libcamera reads the tuning only when it starts.
+        camera = Picamera2(tuning=tuning)
     except IndexError as error:
-        raise SourceError("No camera: the Pi reports none; check the ribbon cable") from error
+        raise NoPiCameraError("No camera: the Pi reports none; check the ribbon cable") from error
     except RuntimeError as error:
         cause = error.__cause__ or error
         raise SourceError(f"Cannot open the Pi camera; another program may be using it ({cause})") from error
+    if "ColorFilterArrangement" not in camera.camera_properties:  # libcamera opens webcams too, with one stream
+        camera.close()
+        raise NoPiCameraError("The Pi has only a USB camera: leave out the source, or give the webcam's number")
+    return camera

@@ -13,7 +13,10 @@ MAX_PAUSE_SECONDS = 30
 
 
 class Reopening(Newest):
-    """Only the first opening may raise. Frames are counted and timed on across each gap."""
+    """Keeps a camera going through its failures, and turns its frames upright.
+
+    Only the first opening may raise. Frames are counted and timed on across each gap.
+    """
 
     def __init__(self, open_camera: Callable[[], Source], rotation: int = 0) -> None:
         self._open, self._rotation = open_camera, rotation

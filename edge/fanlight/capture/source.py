@@ -1,7 +1,7 @@
 """The one interface to cameras, streams and files."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -24,6 +24,7 @@ class Frame:
     time: float  # on the source's own clock, which never runs backwards
     load: Callable[[], np.ndarray]  # most frames are never looked at, so pixels are converted on demand
     small: np.ndarray | None = None
+    is_predicted: bool = False  # its codec builds frames from earlier ones, so a still scene may repeat exactly
 
     @classmethod
     def of(cls, index: int, time: float, image: np.ndarray) -> Self:
@@ -38,15 +39,28 @@ class Frame:
         return replace(self, load=lambda: cv2.rotate(self.load(), turn), small=small)
 
 
-class Source(ABC):
-    """Opens when it is made. A failure that it cannot mend, then or later, is a SourceError."""
+def reshaped(image: np.ndarray, aspect_ratio: Sequence[float] | None) -> np.ndarray:
+    """The picture with its width and height in this proportion. A side is stretched, so that no detail is lost."""
+    if not aspect_ratio:
+        return image
+    (height, width), shape = image.shape[:2], aspect_ratio[0] / aspect_ratio[1]
+    size = max(width, round(height * shape)), max(height, round(width / shape))
+    return image if size == (width, height) else cv2.resize(image, size)
 
-    live: bool
+
+class Source(ABC):
+    """Gives the frames of a camera, a stream or a recording.
+
+    It opens when it is made. A failure that it cannot mend, then or later, is a SourceError.
+    """
+
+    live: bool  # whether frames come in real time, and are dropped when the reader is late
     last_error: str | None = None  # why a live source gives no frames just now, fit to show to anyone
     interrupted = False
 
     @abstractmethod
-    def frames(self) -> Iterator[Frame]: ...
+    def frames(self) -> Iterator[Frame]:
+        """In order, until the source ends or is interrupted."""
 
     def looks(self, per_second: float) -> Iterator[Frame]:
         """The frames, thinned to this rate."""

@@ -1,7 +1,6 @@
-"""Video files and network streams, through PyAV: it reports damage as errors, where OpenCV hides it or aborts."""
+"""Decodes video through PyAV: it reports damage as errors, where OpenCV hides it or aborts."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from time import monotonic
@@ -11,8 +10,9 @@ import av
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
-from fanlight.capture.source import STALL_SECONDS, Frame, Source
+from fanlight.capture.source import STALL_SECONDS, Frame, Source, reshaped
 from fanlight.core.errors import SourceError, reason
+from fanlight.core.settings import CameraSettings, Settings, is_a_shape
 
 USUAL_RATE = 25
 MAX_GAP_SECONDS = 60  # a longer jump in the timestamps is a splice, not time passing
@@ -21,13 +21,23 @@ KEY_FRAME_SECONDS = 30  # a stream shows nothing until its next key frame, which
 ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
 
 
-class _Decoded(Source):
-    def __init__(self, name: str, address: str, options: dict[str, str], timeout: float | None = None) -> None:
-        self._name, self._faults = name, 0
+class Decoded(Source):
+    """What video files and streams share: packets in, and upright frames with square pixels out."""
+
+    def __init__(
+        self,
+        name: str,
+        url: str,
+        settings: CameraSettings,
+        options: dict[str, str] | None = None,
+        demuxer: str | None = None,
+        timeout: float | None = None,
+    ) -> None:
+        self._name, self._aspect_ratio, self._faults = name, settings.aspect_ratio, 0
         try:
-            self._container = av.open(address, options=options, timeout=timeout, **ANY_TAGS)
+            self._container = av.open(url, format=demuxer, options=options, timeout=timeout, **ANY_TAGS)
         except av.FFmpegError as error:
-            raise SourceError(f"Cannot open {name}: {_cause(error)}") from None  # the error holds the password
+            raise SourceError(f"Cannot open {name}: {self._why_not_open(error)}") from None  # it holds the password
         videos = self._container.streams.video
         if not videos or not videos[0].codec_context or self._container.format.name == "tty":  # tty plays text
             self.close()
@@ -37,16 +47,27 @@ class _Decoded(Source):
         self._interval = 1 / float(self._video.guessed_rate or USUAL_RATE)
         self._reformatter = VideoReformatter()
         self._read_until = 0.0
+        self._first_size = self._video.codec_context.width, self._video.codec_context.height
+
+    def _why_not_open(self, error: av.FFmpegError) -> str:
+        return _cause(error)
 
     def close(self) -> None:
         self._container.close()
 
     def _frames(self) -> Iterator[Frame]:
-        time, stamp = -self._interval, None
+        time, stamp, is_predicted = -self._interval, None, not self._video.codec_context.codec.intra_only
         for index, picture in enumerate(self._pictures()):
             gap = 0 if stamp is None or picture.time is None else picture.time - stamp
             time, stamp = time + (gap if 0 < gap < MAX_GAP_SECONDS else self._interval), picture.time
-            yield Frame(index, time, partial(self._upright, picture))
+            yield Frame(index, time, partial(self._upright, picture, self._declared(picture)), None, is_predicted)
+
+    def _declared(self, picture: av.VideoFrame) -> Sequence[float] | None:
+        """The aspect ratio that the video gives its picture, if that is believable."""
+        # The container's word counts for more than the codec's, but it is only about the first size.
+        is_first_size = (picture.width, picture.height) == self._first_size
+        pixel = (self._video if is_first_size else self._video.codec_context).sample_aspect_ratio
+        return (picture.width * float(pixel), picture.height) if pixel and is_a_shape((float(pixel), 1)) else None
 
     def _pictures(self) -> Iterator[av.VideoFrame]:
         """Every picture that can be decoded. Those that cannot are counted and passed over."""
@@ -68,9 +89,10 @@ class _Decoded(Source):
         except av.FFmpegError as error:
             raise SourceError(f"Cannot go on reading {self._name}: {_cause(error)}") from None
 
-    def _upright(self, picture: av.VideoFrame) -> np.ndarray:
+    def _upright(self, picture: av.VideoFrame, declared: Sequence[float] | None) -> np.ndarray:
         image = self._reformatter.reformat(picture, format="bgr24", threads=1).to_ndarray()
-        return np.ascontiguousarray(np.rot90(image, round(picture.rotation / 90)))
+        image = image if self._aspect_ratio else reshaped(image, declared)
+        return reshaped(np.ascontiguousarray(np.rot90(image, round(picture.rotation / 90))), self._aspect_ratio)
 
 
 def _cause(error: av.FFmpegError) -> str:
@@ -81,13 +103,15 @@ def _cause(error: av.FFmpegError) -> str:
     return reason(error)
 
 
-class VideoFile(_Decoded):
+class VideoFile(Decoded):
+    """Reads every frame of a video file. Of a damaged one it gives what there is, and then fails."""
+
     live = False
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, settings: CameraSettings = Settings.camera) -> None:
         if path.is_file() and not path.stat().st_size:
             raise SourceError(f"Cannot open the video {path}: the file is empty")
-        super().__init__(f"the video {path}", f"file:{path}", {})
+        super().__init__(f"the video {path}", f"file:{path}", settings)
 
     def frames(self) -> Iterator[Frame]:
         count = 0
@@ -99,16 +123,3 @@ class VideoFile(_Decoded):
         promised = ((self._container.duration or 0) + min(self._container.start_time or 0, 0)) / av.time_base
         if self._faults or not count or 0 < self._read_until < promised - 1:
             raise SourceError(f"Cannot read all of {self._name}: it is damaged or cut short ({count} frames were read)")
-
-
-class Stream(_Decoded):
-    live = True
-
-    def __init__(self, address: str) -> None:
-        # Only the host belongs in a message: some cameras take their password in the path or the query.
-        name = re.sub(r"(?<=://)(?:.*@)?([\w.:\[\]-]*).*", r"\1", address, count=1)
-        super().__init__(f"the stream {name}", address, {"rtsp_transport": "tcp"}, STALL_SECONDS)
-
-    def frames(self) -> Iterator[Frame]:
-        yield from self._frames()
-        raise SourceError(f"Cannot go on reading {self._name}: it has ended")

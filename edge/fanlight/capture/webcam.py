@@ -4,20 +4,31 @@ import itertools
 import sys
 import time
 from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
 
 import cv2
 
-from fanlight.capture.source import Frame, Source
+from fanlight.capture.source import Frame, Source, reshaped
 from fanlight.core.errors import SourceError
+from fanlight.core.settings import CameraSettings
 
 WANTED_SIZE = 1280, 720  # the driver gives the nearest that it has
+LASTING_NAMES = Path("/dev/v4l/by-id")
+
+
+def first_webcam() -> int | str:
+    """By its lasting name if it has one, since on a Pi a number may belong to a codec or change with the socket."""
+    return min(map(str, LASTING_NAMES.glob("*-video-index0")), default=0)
 
 
 class Webcam(Source):
+    """Films with a webcam, given by its number or its device file, through OpenCV."""
+
     live = True
 
-    def __init__(self, device: int | str) -> None:
-        self._name = f"webcam {device}"
+    def __init__(self, device: int | str, settings: CameraSettings) -> None:
+        self._name, self._aspect_ratio = f"webcam {device}", settings.aspect_ratio
         cv2.setLogLevel(0)  # OpenCV would print its own complaints beside ours
         self._camera = cv2.VideoCapture(device, cv2.CAP_V4L2 if sys.platform == "linux" else cv2.CAP_ANY)
         if not self._camera.isOpened():
@@ -32,7 +43,7 @@ class Webcam(Source):
             delivered, image = self._camera.read()
             if not delivered:
                 raise SourceError(f"The camera has stopped: {self._name} gives no frames")
-            yield Frame.of(index, time.monotonic(), image)
+            yield Frame(index, time.monotonic(), partial(reshaped, image, self._aspect_ratio))
 
     def close(self) -> None:
         self._camera.release()

@@ -21,16 +21,19 @@ no_web_option = click.option("--no-web", is_flag=True, help="Do not serve the st
 
 
 @click.command()
-@click.option("--source", help="A video, a folder of frames, a webcam's number, an rtsp:// address, or picamera.")
+@click.option("--source", help="A video, a folder of frames, a webcam's number, a camera's address, or picamera.")
+@click.option("--loop", is_flag=True, help="Play a video or folder in real time, over and over, as a camera.")
 @no_web_option
 @page_options
 @json_option
 @with_site
-def run(site: Site, source: str | None, no_web: bool, host: str | None, port: int | None, as_json: bool) -> None:
+def run(
+    site: Site, source: str | None, loop: bool, no_web: bool, host: str | None, port: int | None, as_json: bool
+) -> None:
     """Watch the door, and report each passage."""
     from fanlight.capture.choose import open_source
 
-    with open_source(site.settings.source if source is None else source, site.settings) as opened:
+    with open_source(site.settings.source if source is None else source, site.settings, loop) as opened:
         _watch(site.served_at(host, port), opened, no_web, as_json)
 
 

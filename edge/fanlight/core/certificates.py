@@ -57,5 +57,15 @@ def to_pin(certificate: Path) -> str | None:
     return found.public_bytes(serialization.Encoding.PEM).decode() if found.issuer == found.subject else None
 
 
+def name_if_pinned(shown: str, file: Path) -> str | None:
+    """A name that a server's PEM certificate is for, if it is the very certificate that the file begins with."""
+    if (found := _read(file)) != x509.load_pem_x509_certificate(shown.encode()):
+        return None
+    lists = [each.value for each in found.extensions if isinstance(each.value, x509.SubjectAlternativeName)]
+    names = [name for each in lists for name in each if isinstance(name, x509.DNSName | x509.IPAddress)]
+    common = found.subject.get_attributes_for_oid(x509.NameOID.COMMON_NAME)
+    return next((str(name.value) for name in names or common), None)
+
+
 def fingerprint(certificate: Path) -> str:
     return _read(certificate).fingerprint(hashes.SHA256()).hex(":").upper()
