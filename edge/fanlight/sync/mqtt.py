@@ -12,10 +12,12 @@ from paho.mqtt.enums import CallbackAPIVersion
 from paho.mqtt.reasoncodes import ReasonCode
 
 from fanlight.core.addresses import is_loopback
-from fanlight.core.errors import SyncError
+from fanlight.core.errors import SyncError, UnreachableError
 from fanlight.core.settings import MqttSettings
+from fanlight.core.trust import client_context, distrust
 
 TIMEOUT = 10
+NO_SUBSCRIBERS = 16  # MQTT counts this reason code as a success, but the broker has dropped the message
 EVENT_TYPES = ["hit", "withdrawn", "door_silent", "door_back"]
 
 
@@ -26,6 +28,8 @@ def slug(name: str) -> str:
 
 
 class Broker:
+    """Sends events to an MQTT broker, one at a time, and fails unless a subscriber will get each."""
+
     def __init__(self, settings: MqttSettings, own_name: str) -> None:
         self._settings, self._name = settings, settings.name or own_name
         self._topic = f"fanlight/{slug(self._name)}"
@@ -33,6 +37,7 @@ class Broker:
         self._answers = queue.SimpleQueue[tuple[int, ReasonCode]]()
 
     def connect(self) -> None:
+        """Connect and announce the device, unless the connection still stands."""
         if self._client and self._client.is_connected():
             return
         self.close()
@@ -48,10 +53,11 @@ class Broker:
         tls = not is_loopback(host) if settings.tls is None else settings.tls
         try:
             if tls:
-                client.tls_set(settings.ca)
+                client.tls_set_context(client_context(settings.ca, "mqtt.ca"))
             client.connect(host, settings.port or (8883 if tls else 1883))
         except (OSError, ValueError) as error:
-            raise SyncError(f"Cannot reach the broker{' over TLS' if tls else ''}: {error}") from error
+            cause = distrust(error, "mqtt.ca") or error
+            raise SyncError(f"Cannot reach the broker{' over TLS' if tls else ''}: {cause}") from error
         client.loop_start()
         self._await(0)
         client.subscribe("homeassistant/status")
@@ -76,9 +82,12 @@ class Broker:
     def send(self, event: dict[str, Any]) -> None:
         assert self._client, "`connect` comes first"
         # Never retained, or a name would outlive its erasure.
-        self._await(self._client.publish(f"{self._topic}/event", json.dumps(event), 1).mid)
+        answer = self._await(self._client.publish(f"{self._topic}/event", json.dumps(event), 1).mid)
+        if answer.value == NO_SUBSCRIBERS:
+            raise UnreachableError("Nobody is subscribed at the broker, so events wait")
 
-    def _await(self, number: int) -> None:
+    def _await(self, number: int) -> ReasonCode:
+        """The broker's answer to this message, or for 0 to the connection."""
         try:
             while (answer := self._answers.get(timeout=TIMEOUT))[0] != number:
                 pass
@@ -88,6 +97,7 @@ class Broker:
         if answer[1].is_failure:
             self.close()
             raise SyncError(f"The broker refused: {str(answer[1]).lower()}")
+        return answer[1]
 
     def close(self) -> None:
         if client := self._client:
