@@ -16,7 +16,6 @@ if __name__ == "__main__":
         sys.argv.remove("--walks")
         camera = FakeCamera(lambda time: stage([Walk("blue", 0.5, 2.5)], time % 8), rate=5, live=False)
     else:
-        hall = stage([], 0)
-        camera = Newest(FakeCamera(lambda _: hall, rate=10))
+        camera = Newest(FakeCamera(lambda time: stage([], time), rate=10))
     choose.open_source = lambda *_: camera
     cli.main(["run", *sys.argv[1:]])

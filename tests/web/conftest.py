@@ -1,6 +1,8 @@
+import shutil
 from contextlib import ExitStack, contextmanager
 
 import pytest
+from playwright.sync_api import sync_playwright
 
 from fanlight.agent.agent import Agent
 from fanlight.core.settings import Settings
@@ -42,3 +44,21 @@ def visit(site):
 @pytest.fixture
 def admin(visit):
     return visit("admin")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture
+def page(browser):
+    """A phone. Any script error, or breach of the content security policy, fails the test."""
+    with browser.new_context(viewport={"width": 360, "height": 740}, has_touch=True) as context:
+        page, faults = context.new_page(), []
+        page.on("pageerror", faults.append)
+        page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+        page.on("dialog", lambda dialog: dialog.accept())
+        yield page
+        assert faults == []

@@ -1,59 +1,17 @@
 """In real Chromium, against a door that runs on the staged doorway."""
 
-import shutil
-from contextlib import contextmanager
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from browsers import door, press, sign_in
 from crowds import record
 from fanlight.agent.agent import Agent
 from fanlight.core.settings import Settings
 from fanlight.demo.cast import id_photo
 from fanlight.hub.hub import Hub
 from fanlight_web.server import serve
-from services import PASSWORD, running, standing
+from services import PASSWORD
 from support import eventually, save, stored_bytes
-
-expect.set_options(timeout=45_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
-
-
-@pytest.fixture
-def page(browser):
-    """A phone. Any script error, or breach of the content security policy, fails the test."""
-    with browser.new_context(viewport={"width": 360, "height": 740}) as context:
-        page, faults = context.new_page(), []
-        page.on("pageerror", faults.append)
-        page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
-        page.on("dialog", lambda dialog: dialog.accept())
-        yield page
-        assert faults == []
-
-
-def sign_in(page, url, name="admin"):
-    page.goto(url)
-    page.get_by_label("Name", exact=True).fill(name)
-    page.get_by_label("Password").fill(PASSWORD)
-    page.keyboard.press("Enter")
-    expect(page.get_by_role("heading", name="Passages today")).to_be_visible()
-
-
-@contextmanager
-def door(page, data, *roles):
-    agent = Agent(data, Settings())
-    with serve(agent, 0) as site, running(agent, standing(*roles)):
-        sign_in(page, site.url)
-        yield agent
-
-
-def press(page, name, role="button"):
-    page.get_by_role(role, name=name, exact=True).first.click()
 
 
 def test_the_first_link_leads_to_an_account_that_can_sign_in(page, data):

@@ -154,3 +154,17 @@ def test_healthz_fails_with_the_reason_while_no_frame_comes(visit):
 @pytest.mark.parametrize("zone", ["", "[[0,0],[1,1]]", "[[0,0],[2,0],[1,1]]", "[[0,0],[0.5,0.5],[1,1]]"])
 def test_a_bad_zone_is_refused(admin, zone):
     assert "corners" in admin.submit("/set-up/zone", zone=zone).text
+
+
+@pytest.mark.parametrize(
+    ("zone", "answer"),
+    [
+        ("[[0,0],[1,1],[0.8,0],[0,0.5]]", "no sides crossing"),
+        ("[[0.5,0.5],[0.52,0.5],[0.52,0.52],[0.5,0.52]]", "too small for a face"),
+        ("[[0,0],[0.02,0],[1,1],[0.98,1]]", "too small for a face"),
+        ("[[0.5,0.5],[0.56,0.5],[0.56,0.58],[0.5,0.58]]", "is saved"),
+        ("[[0,0],[0.5,0],[1,0],[1,1],[0.5,0.3],[0,1]]", "is saved"),
+    ],
+)
+def test_a_zone_must_not_cross_itself_and_must_hold_a_face(admin, zone, answer):
+    assert answer in admin.submit("/set-up/zone", zone=zone).text

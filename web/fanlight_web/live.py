@@ -35,7 +35,7 @@ def data_url(content: bytes, kind: str = "jpeg") -> str:
 
 
 class Viewers:
-    """They share each view's encoding."""
+    """Sends the live view to those who watch it. Each view is encoded once for all of them."""
 
     def __init__(self) -> None:
         self.seats = threading.BoundedSemaphore(MAX_VIEWERS)
@@ -43,6 +43,7 @@ class Viewers:
         self._last: tuple[View | None, bytes] = None, b""
 
     def events(self, door: Agent, with_overlay: bool) -> Iterator[bytes]:
+        """One viewer's stream: each new view, and in a second without one, what is wrong with the camera."""
         view, until = door.live_view.view, time.monotonic() + STREAM_SECONDS
         with door.live_view.watching(with_overlay):
             yield b"retry: 100\n\n"
@@ -50,7 +51,7 @@ class Viewers:
                 if fresh := door.live_view.next_view(view, 1):
                     yield self._encoder.submit(self._event, door, view := fresh).result()
                 else:
-                    yield _as_event({"last_error": door.frame_stats.stuck()})
+                    yield _as_event({"last_error": door.frame_stats.blind()})
 
     def _event(self, door: Agent, view: View) -> bytes:
         if self._last[0] is not view:
@@ -63,6 +64,7 @@ def _as_event(content: dict[str, Any]) -> bytes:
 
 
 def _describe(door: Agent, view: View) -> dict[str, Any]:
+    """The view as live.js takes it. Boxes are in shares of the picture's width and height."""
     height, width = view.image.shape[:2]
 
     def shares(box: Box) -> list[float]:
@@ -71,10 +73,12 @@ def _describe(door: Agent, view: View) -> dict[str, Any]:
     image = resized(view.image, (WIDTH, height * WIDTH // width)) if width > WIDTH else view.image
     content: dict[str, Any] = {
         "picture": data_url(to_jpeg(image, 72)),
+        "last_error": door.frame_stats.blind(),
         "faces": [
             {
                 "box": shares(face.box),
                 "name": door.gallery.name_of(face.person),
+                "held": face.held,
                 "flag": face.flag,
                 "covered": face.covered,
             }
@@ -115,7 +119,7 @@ def overlay() -> Response:
 @open_to("admin")
 def photo() -> Response:
     """The one face in view, to enrol from. It is cut out, so that the face which is shown is the one that is used."""
-    if (image := agent().live_view.image) is None or agent().frame_stats.stuck():
+    if (image := agent().live_view.image) is None or agent().frame_stats.blind():
         abort(503, "The camera gives no picture just now.")
     try:
         box = take_portrait(FaceFinder(models.network), image, alone=True).box

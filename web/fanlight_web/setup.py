@@ -5,7 +5,9 @@ from flask.typing import ResponseReturnValue
 
 from fanlight.agent.advice import MIN_PASSAGES, advice
 from fanlight.core.errors import SettingsError
-from fanlight.core.settings import Polygon
+from fanlight.core.settings import Corner, Polygon, encloses_an_area
+from fanlight.harvest.harvester import smallest_face
+from fanlight.harvest.zone import has_room
 from fanlight_web.context import agent, store
 from fanlight_web.guard import open_to
 
@@ -16,10 +18,15 @@ MAX_CORNERS = 24
 @routes.get("/set-up")
 @open_to("admin")
 def page() -> str:
+    return _page(agent().zone)
+
+
+def _page(zone: Polygon | None, fault: str | None = None) -> str:
     door = agent()
     return render_template(
         "set_up.html",
-        zone=door.zone,
+        zone=zone,
+        fault=fault,
         is_drawn=bool(door.drawn_zone),
         ignored=door.settings.ignore,
         advice=advice_part(),
@@ -33,18 +40,38 @@ def advice_part() -> str:
     return render_template("advice.html", checks=advice(recent), seen=len(recent), fewest=MIN_PASSAGES)
 
 
-@routes.post("/set-up/zone")
-def save_zone() -> ResponseReturnValue:
-    agent().draw_zone(store(), None if "forget" in request.form else _polygon(request.form["zone"]))
-    flash("The drawn zone is forgotten." if "forget" in request.form else "The zone is saved, and in use.")
+@routes.post("/set-up/advice")
+def restart_advice() -> ResponseReturnValue:
+    agent().recent.clear()
+    flash("The advice starts afresh.")
     return redirect(url_for(".page"), 303)
 
 
-def _polygon(text: str) -> Polygon:
+@routes.post("/set-up/zone")
+def save_zone() -> ResponseReturnValue:
+    zone = None if "forget" in request.form else _corners(request.form["zone"])
+    if zone and (fault := _fault_in(zone)):
+        return _page(zone, f"The zone is not saved. {fault}"), 400  # with the drawing, so that it can be mended
+    agent().draw_zone(store(), zone)
+    flash("The zone is saved, and in use." if zone else "The drawn zone is forgotten.")
+    return redirect(url_for(".page"), 303)
+
+
+def _fault_in(zone: Polygon) -> str | None:
+    if not encloses_an_area(zone):
+        return "Its corners must go round an area, with no sides crossing."
+    settings, image = agent().settings, agent().live_view.image
+    size = settings.camera.size if image is None else (image.shape[1], image.shape[0])
+    if not has_room(size, zone, settings.ignore, face := smallest_face(settings, *size)):
+        return f"It is too small for a face, which must be at least {face:.0f} pixels high to count."
+    return None
+
+
+def _corners(text: str) -> Polygon:
     from pydantic import TypeAdapter, ValidationError
 
     try:
-        if len(zone := TypeAdapter[Polygon](Polygon).validate_json(text)) <= MAX_CORNERS:
+        if 3 <= len(zone := TypeAdapter(tuple[Corner, ...]).validate_json(text)) <= MAX_CORNERS:
             return zone
     except ValidationError:
         pass

@@ -1,6 +1,7 @@
 """Every setting, with its default and its limits. docs/settings.md describes each."""
 
 from dataclasses import dataclass, field
+from itertools import combinations
 from typing import Annotated, Literal
 
 from annotated_types import Interval, Len, MinLen, Predicate
@@ -122,9 +123,18 @@ def is_name(text: str) -> bool:
     return not fault_in(tidy(text)) and ";" not in text
 
 
+def _turn(a: tuple[float, ...], b: tuple[float, ...], c: tuple[float, ...]) -> float:
+    """Twice the triangle's area, with a sign that says on which side of the line from a to b c lies."""
+    return (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
+
+
 def encloses_an_area(corners: tuple[tuple[float, ...], ...]) -> bool:
-    edges = zip(corners, corners[1:] + corners[:1], strict=True)
-    return abs(sum(a[0] * b[1] - a[1] * b[0] for a, b in edges)) > 1e-6
+    """Whether the corners go once round an area, with no side crossing another."""
+    sides = list(zip(corners, corners[1:] + corners[:1], strict=True))
+    return abs(sum(_turn((0, 0), a, b) for a, b in sides)) > 1e-6 and not any(
+        max(_turn(a, b, c) * _turn(a, b, d), _turn(c, d, a) * _turn(c, d, b)) < -1e-12
+        for (a, b), (c, d) in combinations(sides, 2)
+    )
 
 
 def has_length(ends: tuple[tuple[float, ...], ...]) -> bool:

@@ -51,7 +51,7 @@ def _explain(problem: "ErrorDetails") -> str:
     if name == "place":
         return "place: give a name of up to 200 characters, without a semicolon"
     if name in ("zone", "ignore"):
-        shape = "three or more [x, y] corners from 0 to 1, in order round an area"
+        shape = "three or more [x, y] corners from 0 to 1, in order round an area, with no sides crossing"
         return f"zone: give {shape}" if name == "zone" else f"ignore: give a list of areas, each {shape}"
     return f"{name}: {problem['msg'].lower()}"
 

@@ -41,13 +41,18 @@ class HarvestOverlay:
     ovals: list[Box]
 
 
+def smallest_face(settings: Settings, width: int, height: int) -> float:
+    """The height in pixels that a face must reach to count, in a picture of this size."""
+    return settings.smallest_face or 1.5 * min(height, width) ** 0.5
+
+
 class Harvester:
     """Harvests frames of one size. The first is taken for the empty scene."""
 
     def __init__(self, finder: FaceFinder, settings: Settings, first: np.ndarray, time: float) -> None:
         height, width = first.shape[:2]
         self.shape = first.shape
-        self.smallest_face = settings.smallest_face or 1.5 * min(height, width) ** 0.5
+        self.smallest_face = smallest_face(settings, width, height)
         self._finder = finder
         self._cell = max(round(self.smallest_face / 4.5), 2)  # pixels on each side of a cell of the background
         self._cells = max(width // self._cell, 1), max(height // self._cell, 1)

@@ -1,4 +1,6 @@
 const RETRY_MILLISECONDS = 3000;
+const STALE_MILLISECONDS = 4000;
+const SILENT_MILLISECONDS = 10000; // the door sends something every second, so by then the stream is dead
 
 function mark([x, y, width, height], kind) {
   const element = Object.assign(document.createElement("div"), { className: `mark ${kind}` });
@@ -6,37 +8,66 @@ function mark([x, y, width, height], kind) {
   return element;
 }
 
-function faceMark({ box, name, flag, covered }) {
+function faceMark({ box, name, held, flag, covered }) {
   const element = mark(box, `${name ? "known" : ""} ${flag ? "flagged" : ""}`);
-  const lines = [name, flag && `⚑ ${flag}`, covered.length && `covered: ${covered.join(", ")}`].filter(Boolean);
+  const lines = [name, held && "Photo?", flag && `⚑ ${flag}`, covered.length && `covered: ${covered.join(", ")}`].filter(Boolean);
   if (lines.length) element.append(Object.assign(document.createElement("span"), { textContent: lines.join("\n") }));
   return element;
+}
+
+// A label hangs under its face, but is moved as far as it takes to stay on the picture.
+function keepLabelsInside(marks) {
+  const edge = marks.getBoundingClientRect();
+  for (const label of marks.querySelectorAll("span")) {
+    label.style.maxWidth = `${edge.width}px`;
+    const [box, face] = [label, label.parentElement].map((element) => element.getBoundingClientRect());
+    const top = box.bottom > edge.bottom ? face.top - box.height - (box.top - face.bottom) : box.top;
+    const x = Math.max(Math.min(box.left, edge.right - box.width), edge.left);
+    const y = Math.max(Math.min(top, edge.bottom - box.height), edge.top);
+    label.style.transform = `translate(${x - box.left}px, ${y - box.top}px)`;
+  }
 }
 
 // The stream is open only while the view can be seen, since the door works for each viewer.
 export function watch(view) {
   const [picture, tint, marks, trouble] = [".picture", ".tint", ".marks", ".trouble"].map((name) => view.querySelector(name));
   const holder = view.closest("details");
-  let stream;
+  let stream, fault, openedAt;
+  let [heardAt, shownAt] = [Date.now(), Date.now()];
 
   function say(words) {
     trouble.hidden = !words;
-    trouble.textContent = words ?? "";
+    if (trouble.textContent !== (words ?? "")) trouble.textContent = words ?? ""; // or a screen reader repeats it
   }
 
   function show(event) {
     const news = JSON.parse(event.data);
-    if (!news.picture) return news.last_error && say(news.last_error);
+    [heardAt, fault] = [Date.now(), news.last_error];
+    if (!news.picture) return fault && say(fault);
+    shownAt = heardAt;
     picture.src = news.picture;
     if (tint && news.tint) Object.assign(tint, { src: news.tint, hidden: false });
     const ovals = tint ? (news.ovals ?? []) : [];
     marks.replaceChildren(...ovals.map((box) => mark(box, "oval")), ...news.faces.map(faceMark));
-    say(null);
+    keepLabelsInside(marks);
+    say(fault);
+  }
+
+  // A door that hangs or loses power closes no connection, so only the silence tells.
+  function judge() {
+    if (Date.now() - shownAt < STALE_MILLISECONDS) return;
+    marks.replaceChildren();
+    if (!stream || stream.readyState === EventSource.CLOSED || Date.now() - openedAt < STALE_MILLISECONDS) return; // `connect` has spoken
+    const silence = Date.now() - heardAt;
+    say(silence > STALE_MILLISECONDS ? "This picture is out of date: the door does not answer." : (fault ?? "This picture is out of date."));
+    if (silence > SILENT_MILLISECONDS && Date.now() - openedAt > SILENT_MILLISECONDS) connect();
   }
 
   function connect() {
     stream?.close();
+    say(trouble.textContent || "Connecting to the camera…");
     if (document.hidden || (holder && !holder.open)) return;
+    openedAt = Date.now();
     const opened = (stream = new EventSource(view.dataset.live));
     let failures = 0;
     opened.onopen = () => (failures = 0);
@@ -51,6 +82,7 @@ export function watch(view) {
 
   document.addEventListener("visibilitychange", connect);
   holder?.addEventListener("toggle", connect);
+  setInterval(judge, 500);
   connect();
 }
 
