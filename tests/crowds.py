@@ -14,10 +14,10 @@ from fanlight.core.images import from_jpeg, to_jpeg
 from fanlight.core.settings import Settings
 from fanlight.core.values import Box, Passage
 from fanlight.demo import cast
-from fanlight.gallery import people, templates
+from fanlight.gallery import consent, indexing
 from fanlight.gallery.matchers import CLASSIC_WEIGHT, Default
 from fanlight.harvest.align import align
-from fanlight.store import ledger, retention_clock
+from fanlight.store import faces, hits, retention_clock, templates
 from fanlight.store.database import Store
 
 
@@ -38,15 +38,14 @@ def made_up(count, rng):
 def add_people(store, ids, groups=(), vectors=None):
     vectors = made_up(len(ids), np.random.default_rng(len(ids))) if vectors is None else vectors
     models, jpeg, since = Default().models, to_jpeg(crop(), 95), templates.last_id(store)
-    with store.writing() as db:
-        faces = {}
+    with store.writing():
+        added = {}
         for person, vector in zip(ids, vectors, strict=True):
-            people.add_if_new(db, people.Person(person, "made up", f"Person {person}", groups=groups))
-            face = people.add_face(db, person, secrets.token_hex(32), 1, jpeg)
-            faces[face] = [vector] * len(models)
-        templates.add(db, models, faces)
+            consent.add(store, consent.NewPerson(person, "made up", f"Person {person}", groups=groups))
+            added[faces.add(store, faces.StoredFace(person, secrets.token_hex(32), 1, jpeg))] = [vector] * len(models)
+        indexing.add(store, models, added)
     for model in models:
-        templates.settle(store, model, since)
+        indexing.rebalance(store, model, since)
 
 
 def passage(person, moment=None, score=0.5, **more):
@@ -59,7 +58,7 @@ def record(where, person, moment=None, settings=None, **more):
     if not isinstance(where, Store):
         with Store(where) as store:
             return record(store, person, moment, settings, **more)
-    return ledger.record(
+    return hits.record(
         where, passage(person, where.clock.now() if moment is None else moment, **more), settings or Settings()
     )
 
@@ -67,19 +66,15 @@ def record(where, person, moment=None, settings=None, **more):
 def add_hits(store, ids, count, thumbnails=0, days=25):
     """In one transaction, and with their places in the outbox. The last few get a thumbnail. Returns their ids."""
     made, jpeg, now = [secrets.token_hex(16) for _ in range(count)], to_jpeg(crop(), 85), time.time()
-    with store.writing() as db:
-        lived, last = (
-            retention_clock.read(db, store.clock),
-            db.execute("select coalesce(max(rowid), 0) from hits").fetchone()[0],
-        )
+    with store.writing():
+        retention_time, last = retention_clock.tick(store), store.db.count("hits")
         ages = np.linspace(days * 86_400, 0, count).tolist()
-        rows = (
-            [hit, ids[number % len(ids)], now - age, 0.6, lived - age, last + number + 1, None, None, "", 0]
+        new = [
+            hits.Hit(hit, ids[number % len(ids)], now - age, 0.6, retention_time - age, last + number + 1)
             for number, (hit, age) in enumerate(zip(made, ages, strict=True))
-        )
-        db.conn.executemany(ledger.INSERT, rows)
-        db.conn.executemany("insert into thumbnails values (?, ?)", ([hit, jpeg] for hit in made[count - thumbnails :]))
-        ledger.post(db, "hit", "from_hub and hits.rowid > ?", [last])
+        ]
+        hits.save(store, new, dict.fromkeys(made[count - thumbnails :], jpeg))
+        hits.queue(store, "hit", new)
     return made
 
 

@@ -19,7 +19,7 @@ from fanlight.capture.fake import FakeCamera
 from fanlight.capture.newest import Newest
 from fanlight.core.settings import Settings
 from fanlight.demo.stage import Walk, stage
-from fanlight.hub import doors
+from fanlight.hub import invitations
 from fanlight.store.database import Store
 from fanlight.sync import joining
 from support import FANLIGHT, eventually
@@ -118,7 +118,7 @@ def in_view(agent):
 
 def join(hub_folder, door_folder, url, name="north", groups=()):
     with Store(hub_folder) as hub, Store(door_folder) as door:
-        joining.join(door, link := doors.invite(hub, name, groups, url, Settings().page))
+        joining.join(door, link := invitations.invite(hub, name, groups, url, Settings().page))
     return link
 
 
@@ -133,6 +133,11 @@ class Visitor(httpx.Client):
         return self.post(
             path, data=fields | {"csrf_token": token}, files=files, headers={"Referer": f"{self.base_url}/"}
         )
+
+    def fields_of(self, path):
+        """What the inputs on a page hold as it opens, by name."""
+        inputs = re.findall(r'<input(?![^>]*checkbox)[^>]* name="(\w+)"[^>]* value="([^"]*)"', self.get(path).text)
+        return {name: html.unescape(value) for name, value in inputs}
 
     def sign_in(self, name, password=PASSWORD):
         return self.submit("/sign-in", name=name, password=password)

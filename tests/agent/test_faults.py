@@ -54,7 +54,7 @@ for line in sys.stdin:
 def test_fifty_kills_at_random_moments_lose_no_reported_hit(data):
     """The agent's own start, recorder and upkeep, fed without pause. Each is forked, to save importing fifty times."""
     with Store(data) as store:
-        store.db.execute("update people set from_hub = 1")
+        store.db.execute("update people set from_hub = true")
     chance, tests = random.Random(0), str(Path(__file__).parents[1])
     moments = "".join(f"{chance.uniform(0, 0.4)}\n" for _ in range(KILLS))
     environment = os.environ | {"PYTHONPATH": os.pathsep.join([tests, *sys.path])}
@@ -63,11 +63,11 @@ def test_fifty_kills_at_random_moments_lose_no_reported_hit(data):
     )
     reported = set(map(float, done.stdout.split()))
     with Store(data) as store:
-        assert store.db.execute("pragma integrity_check").fetchall() == [("ok",)]
+        assert store.db.rows("pragma integrity_check") == [("ok",)]
         assert len(reported) > KILLS, done.stderr
-        assert reported <= {row[0] for row in store.db.execute("select time from hits")}
-        counted = store.db.execute("select sum(named) from counts").fetchone()[0]
-        assert {store.db[table].count for table in ("hits", "outbox")} == {counted}
+        assert reported <= set(store.db.column("select time from hits"))
+        counted = store.db.value("select sum(named) from counts")
+        assert {store.db.count(table) for table in ("hits", "outbox")} == {counted}
 
 
 def test_a_killed_door_has_every_hit_that_it_printed(cli):
@@ -98,16 +98,16 @@ def test_a_full_disk_costs_old_sent_thumbnails_first_and_the_door_goes_on(data, 
     agent = Agent(folder, Settings())
     with running(agent, lambda _: HALL) as found, agent.open() as store:
         eventually((folder / upkeep.RESERVE).exists)
-        store.db.execute("update people set from_hub = 1 where id = 'plum'")
+        store.db.execute("update people set from_hub = true where id = 'plum'")
         unsent = add_hits(store, ["plum"], 20, thumbnails=20)
         sent = add_hits(store, ["blue"], 1500, thumbnails=1500)
-        eventually(store.checkpoint)
+        eventually(store.db.checkpoint)
         fill(small_disk)
         for _ in range(30):
             agent.recorder.add(passage("green"))
         eventually(lambda: len(found) == 30)
-        kept = {row[0] for row in store.db.execute("select hit from thumbnails")}
-        assert (set(unsent) <= kept, sent[0] in kept, sent[-1] in kept, store.db["hits"].count) == (
+        kept = set(store.db.column("select hit from thumbnails"))
+        assert (set(unsent) <= kept, sent[0] in kept, sent[-1] in kept, store.db.count("hits")) == (
             True,
             False,
             True,
@@ -144,12 +144,12 @@ def test_passages_wait_in_memory_while_none_can_be_stored(data):
         assert agent.frame_stats.is_alive()
         store.db.execute("drop trigger broken")
         eventually(lambda: found and not agent.stuck())
-        assert store.db["hits"].count == 1
+        assert store.db.count("hits") == 1
 
 
 def kept_after(store):
     upkeep.expire(store)
-    return store.db["hits"].count
+    return store.db.count("hits")
 
 
 @pytest.mark.parametrize("jump", [-3650 * DAY, 45 * DAY, 3650 * DAY])

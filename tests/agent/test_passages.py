@@ -41,7 +41,7 @@ def test_a_stranger_leaves_only_a_count(data):
     assert (passage.person, passage.thumbnail) == (None, None)
     with Store(data) as store:
         assert [(row["named"], row["strangers"]) for row in counts.passages(store, 0, 2**33)] == [(0, 1)]
-        assert (store.db["hits"].count, store.db["thumbnails"].count, store.db["faces"].count) == (0, 0, len(ENROLLED))
+        assert (store.db.count("hits"), store.db.count("thumbnails"), store.db.count("faces")) == (0, 0, len(ENROLLED))
 
 
 LIGHTS = {

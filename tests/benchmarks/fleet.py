@@ -35,7 +35,7 @@ def drain(folder):
     """As a running door does it, with the same waits after a failure."""
     failures = 0
     with Store(folder) as store, Client(link.require(folder)) as client:
-        while outbox.waiting(store.db, outbox.HUB, 1):
+        while outbox.waiting(store, outbox.HUB, 1):
             try:
                 client.take_gallery(store, matcher())
                 client.send_hits(store)
@@ -71,7 +71,7 @@ def drain_with_faults(hub, folders, store):
     herds = [Process(hub.cli, *folders[first::5], program=[sys.executable, __file__]) for first in range(5)]
 
     def stored():
-        return store.db.execute("select coalesce(max(rowid), 0) from hits").fetchone()[0]
+        return store.db.value("select coalesce(max(rowid), 0) from hits")
 
     with ExitStack() as running:
         for herd in herds:
@@ -101,7 +101,7 @@ def main():
             start = time.perf_counter()
             faults = drain_with_faults(hub, folders, store)
             took = time.perf_counter() - start
-        arrived = store.db.execute("select id, door, sequence from hits join thumbnails on hit = id").fetchall()
+        arrived = store.db.rows("select id, door, sequence from hits join thumbnails on hit = id")
         report(
             doors=len({door for _, door, _ in arrived}),
             hits=len(made),

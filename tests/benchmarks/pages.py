@@ -8,7 +8,7 @@ from crowds import add_hits, add_people
 from fanlight.core.images import to_jpeg
 from fanlight.core.settings import Settings
 from fanlight.demo.cast import id_photo
-from fanlight.hub import doors
+from fanlight.hub import invitations
 from fanlight.store import accounts, upkeep
 from fanlight.store.database import Store
 from services import PASSWORD, STAGED_DOOR, Process, Visitor
@@ -59,9 +59,8 @@ if __name__ == "__main__":
         with Process(Cli(data), "--port", 0, program=STAGED_DOOR) as door:
             time_pages("door", door.url, ["/set-up"])
         for number in range(DOORS):
-            doors.invite(store, f"door {number}", [], "http://localhost", Settings().page)
-        with store.writing() as db:
-            db.execute(f"update hits set door = 'door ' || (rowid % {DOORS})")
+            invitations.invite(store, f"door {number}", [], "http://localhost", Settings().page)
+        store.db.execute(f"update hits set door = 'door ' || (rowid % {DOORS})")
         upkeep.scrub_if_due(store)
         with Process(Cli(data), "hub", "--port", 0) as hub:
             time_pages(

@@ -68,7 +68,7 @@ def main():
                 frames=FRAMES,
                 status=soaked.child.returncode,
                 passages=soaked.output.count("\n"),
-                hits_at_hub=store.db["hits"].count,
+                hits_at_hub=store.db.count("hits"),
                 pictures_watched=len(pictures),
                 mb_by_tenth=tenths,
                 growth=round(tenths[-1] / tenths[0] - 1, 3),

@@ -99,11 +99,16 @@ def test_next_term_retires_only_after_a_dry_run(cli, tmp_path):
     assert cli.lines(*command, "--yes") == [{"retired": "plum", "dry_run": False}]
     changed = {
         "amber": ("New name", "f9", False),
-        "blue": ("blue", "test form", True),
+        "blue": ("blue", "Withdrawn by a roster", False),
         "plum": ("plum", "test form", True),
     }
     assert standing(cli) == before | changed
-    assert [entry["action"] for entry in cli.lines("people", "audit", "plum")] == ["enrolled", "photo added", "retired"]
+    assert [entry["action"] for entry in cli.lines("people", "audit", "plum")] == [
+        "enrolled",
+        "consent given",
+        "photo added",
+        "retired",
+    ]
 
 
 def test_an_ambiguous_roster_changes_nothing(cli, id_photos, tmp_path):

@@ -12,7 +12,7 @@ from fanlight.core.settings import Settings
 from fanlight.core.values import Box, Passage
 from fanlight.demo.cast import id_photo
 from fanlight.gallery.gallery import Gallery
-from fanlight.store import ledger
+from fanlight.store import hits
 from fanlight.store.database import Store
 from support import save
 
@@ -24,7 +24,7 @@ def record(data, person, day, hour, minute=0):
     moment = datetime.datetime.combine(day, datetime.time(hour, minute), ZoneInfo("Asia/Kolkata")).timestamp()
     thumbnail = np.random.default_rng(int(moment)).integers(0, 256, (112, 112, 3), dtype=np.uint8)
     with Store(data) as store:
-        ledger.record(store, Passage(person, 0.7, 1, Box(0, 0, 9, 9), moment, 0, 2, thumbnail), Settings())
+        hits.record(store, Passage(person, 0.7, 1, Box(0, 0, 9, 9), moment, 0, 2, thumbnail), Settings())
 
 
 @pytest.fixture
@@ -131,14 +131,14 @@ def test_no_byte_of_an_erased_person_remains(cli, tmp_path):
     record(cli.data, "second-id", DAY, 15)
     with Store(cli.data) as store:  # held open as an agent would, which keeps the write-ahead log in place
         Gallery(store, Settings(matcher="classic"))
-        blobs = store.db.execute(
+        blobs = store.db.rows(
             "select crop from faces where person = ?1"
             " union all select cast(digest as blob) from faces where person = ?1"
             " union all select vector from templates join faces on faces.id = face where person = ?1"
             " union all select jpeg from thumbnails join hits on id = hit where person = ?1"
             " union all select centre from clusters",
             ["second-id"],
-        ).fetchall()
+        )
         traces = [blob[len(blob) // 2 :][:32] for (blob,) in blobs] + [b"second-id", b"Their Name", b"their own form"]
 
         def remaining(traces):

@@ -74,7 +74,7 @@ def test_the_site_chooses_what_raises_a_flag_and_no_hit_keeps_it(data, chosen, e
     (passage,) = passages(data, SMILING, 3.5, expressions=ExpressionSettings(**chosen))
     assert (passage.expression, passage.flagged) == expected
     with Store(data) as store:
-        assert [hit["expression"] for hit in store.db["hits"].rows] == [None]
+        assert store.db.column("select expression from hits") == [None]
 
 
 def test_a_flag_shows_live(data):
@@ -87,4 +87,4 @@ def test_one_setting_turns_it_all_off(cli, clip, tmp_path):
     assert [passage["expression"] for passage in cli.lines("run", "--source", clip, "--no-web")] == [None, None]
     assert "Expressions are off" in cli.failure("expression", save(tmp_path / "a.png", id_photo("amber")))
     with Store(cli.data) as store:
-        assert store.db["expression_counts"].count == 0
+        assert store.db.count("expression_counts") == 0

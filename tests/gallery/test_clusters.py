@@ -3,8 +3,9 @@ import datetime
 import numpy as np
 import pytest
 
-from fanlight.gallery import clusters, erasure, people, templates
+from fanlight.gallery import clusters, consent, erasure, indexing
 from fanlight.gallery.index import Index
+from fanlight.store import faces, templates
 from fanlight.store.database import Store
 
 MODEL = "made-up:1"
@@ -24,24 +25,21 @@ def crowd(count, seed):
 
 def enrol(store, vectors, prefix):
     since = templates.last_id(store)
-    with store.writing() as db:
-        faces = {}
+    with store.writing():
+        added = {}
         for number, vector in enumerate(vectors):
-            db.execute(
-                "insert into people (id, name, consent, consented_at) values (?1, ?1, 'form', 0)", [f"{prefix}{number}"]
-            )
-            face = people.add_face(db, f"{prefix}{number}", "", 1, b"")
-            faces[face] = [vector]
-        templates.add(db, [MODEL], faces)
-    templates.settle(store, MODEL, since)
+            person = consent.add(store, consent.NewPerson(f"{prefix}{number}", "form"))
+            added[faces.add(store, faces.StoredFace(person.id, "", 1, b""))] = [vector]
+        indexing.add(store, [MODEL], added)
+    indexing.rebalance(store, MODEL, since)
 
 
 def load(store):
-    return templates.load_index(store.db, MODEL, datetime.date.today())
+    return indexing.load_index(store, MODEL, datetime.date.today())
 
 
 def homes(store):
-    return dict(store.db.execute("select id, cluster from templates").fetchall())
+    return dict(store.db.rows("select id, cluster from templates"))
 
 
 @pytest.fixture
@@ -72,14 +70,14 @@ def test_enrolment_and_erasure_move_nobody_else(store):
 def test_a_cluster_that_outgrows_its_size_is_split(store):
     enrol(store, units(crowd(1, 3) + np.random.default_rng(3).normal(0, 0.1, (300, 48))), "b")
     assert load(store).sizes.max() <= 2 * clusters.SIZE
-    assert load(store).sizes.sum() == store.db.execute("select sum(size) from clusters").fetchone()[0] == 1100
+    assert load(store).sizes.sum() == store.db.value("select sum(size) from clusters") == 1100
 
 
 def test_the_last_erasure_leaves_no_cluster(tmp_path):
     with Store(tmp_path) as store:
         enrol(store, crowd(2, 1), "a")
         erasure.erase(store, ["a0", "a1"])
-        assert store.db["clusters"].count == 0
+        assert store.db.count("clusters") == 0
         assert load(store).candidates(crowd(1, 1)[0], "doubting", 0.5) == []
 
 

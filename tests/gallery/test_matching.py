@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 
 from fanlight.core.settings import Settings
-from fanlight.gallery import matchers, people
+from fanlight.gallery import matchers
 from fanlight.gallery.gallery import Gallery
 from fanlight.gallery.portraits import take_portrait
+from fanlight.store import people
 from fanlight.store.database import Store
 from support import ENROLLED, STRANGERS, another_photo, save
 
@@ -45,7 +46,7 @@ def test_a_new_model_rebuilds_every_template_and_drops_the_old(data, finder, mon
     with Store(data) as store:
         gallery = Gallery(store, Settings())
         for table in ("templates", "clusters"):
-            assert {row["model"] for row in store.db[table].rows} == set(gallery.matcher.models)
+            assert set(store.db.column(f"select model from {table}")) == set(gallery.matcher.models)
     assert [match(gallery, finder, role).person for role in ENROLLED] == ENROLLED
 
 
@@ -53,8 +54,7 @@ def test_a_new_model_rebuilds_every_template_and_drops_the_old(data, finder, mon
 def test_a_person_is_matched_to_the_end_of_their_last_day(data, finder, days, named):
     with Store(data) as store:
         gallery = Gallery(store, Settings())
-        with store.writing() as db:
-            people.update(db, "blue", {"expires": str(datetime.date.today() + datetime.timedelta(days))}, "changed")
+        people.change(store, "blue", "changed", expires=str(datetime.date.today() + datetime.timedelta(days)))
         gallery.refresh(store)
     found = match(gallery, finder, "blue")
     assert found.person == named

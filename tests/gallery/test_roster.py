@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from fanlight.core import sheets
 from fanlight.core.dates import read_dates
 from fanlight.core.errors import RosterError, SheetError
-from fanlight.gallery.people import Person
+from fanlight.gallery.consent import NewPerson
 from fanlight.gallery.roster import read_roster
 
 JUNE_30 = datetime.date(2031, 6, 30)
-PEOPLE = {"0042": Person("0042", "form A", "Zoë Müller", JUNE_30), "B/7": Person("B/7", "form A", "=Roe, Sam")}
+PEOPLE = {"0042": NewPerson("0042", "form A", "Zoë Müller", JUNE_30), "B/7": NewPerson("B/7", "form A", "=Roe, Sam")}
 PLAIN = 'id,name,consent,expires\n0042,Zoë Müller,form A,2031-06-30\nB/7,"=Roe, Sam",form A,\n'
 
 
@@ -125,7 +125,7 @@ def test_only_a_plain_answer_is_consent(read):
 
 
 def test_the_option_stands_in_for_a_missing_column_and_split_names_are_joined(read):
-    assert read("id,Surname,First name\n1,Roe,Sam", "form B").people == {"1": Person("1", "form B", "Sam Roe")}
+    assert read("id,Surname,First name\n1,Roe,Sam", "form B").people == {"1": NewPerson("1", "form B", "Sam Roe")}
 
 
 @given(st.lists(st.dates(datetime.date(2020, 1, 1), datetime.date(2060, 1, 1)), min_size=1, max_size=4), st.data())

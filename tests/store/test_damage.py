@@ -16,8 +16,9 @@ from fanlight.core.errors import DamagedError
 from fanlight.core.settings import Settings
 from fanlight.gallery import erasure
 from fanlight.hub.restores import restore
-from fanlight.store import accounts, backup, damage, hits, upkeep
-from fanlight.store.database import Store, is_damaged
+from fanlight.store import accounts, backup, damage, hit_search, hits, upkeep
+from fanlight.store.database import Store
+from fanlight.store.sqlite import is_damaged
 from services import PASSWORD, standing
 from support import ENROLLED, passages
 
@@ -91,7 +92,7 @@ def test_half_a_photo_is_not_taken_over(data):
 
 def test_after_random_damage_the_door_starts_and_no_hit_has_changed_hands(data, tmp_path):
     with Store(data) as store:
-        store.db.execute("update people set from_hub = 1 where id = 'plum'")
+        store.db.execute("update people set from_hub = true where id = 'plum'")
         add_hits(store, ENROLLED, 300, thumbnails=30)
     truth, size = set(ask(data, "select id, person, time from hits")), (data / "fanlight.db").stat().st_size
     chance, kept = random.Random(0), []
@@ -102,7 +103,7 @@ def test_after_random_damage_the_door_starts_and_no_hit_has_changed_hands(data, 
             spoil(folder, chance.randrange(size // PAGE) * PAGE, filling)
         with restarted(folder).open() as store:
             assert not is_damaged(folder)
-            kept.append({(hit["id"], hit["person"], hit["time"]) for hit in hits.find(store, hits.Filter())})
+            kept.append({(hit.id, hit.person, hit.time) for hit in hit_search.find(store, hit_search.Filter())})
     assert all(each <= truth for each in kept)
     assert sorted(map(len, kept))[len(kept) // 2] > 0.8 * len(truth)
 
@@ -113,14 +114,14 @@ def test_hits_that_are_taken_over_keep_their_age(data, tmp_path):
     with restarted(data).open() as store, Store(data, clock := SetClock(tmp_path)) as later:
         clock.passed = 6 * DAY
         upkeep.expire(later)
-        assert store.db["hits"].count == 1
+        assert store.db.count("hits") == 1
 
 
 @pytest.fixture
 def saved(data, tmp_path):
     """A backup with one hit, and another hit since."""
     with Store(data) as store:
-        store.db.execute("update people set from_hub = 1 where id = 'plum'")
+        store.db.execute("update people set from_hub = true where id = 'plum'")
         record(store, "plum")
         backup.save(store, tmp_path / "saved.zip")
         record(store, "plum")

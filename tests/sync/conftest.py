@@ -24,7 +24,7 @@ class Door:
 
     @property
     def people(self):
-        return [row[0] for row in self.store.db.execute("select id from people order by id")]
+        return self.store.db.column("select id from people order by id")
 
 
 @pytest.fixture

@@ -8,11 +8,12 @@ from fanlight.core.clock import DAY
 from fanlight.core.errors import RecordError
 from fanlight.core.settings import Settings
 from fanlight.demo.cast import id_photo
-from fanlight.gallery import erasure, people
+from fanlight.gallery import erasure
 from fanlight.gallery.gallery import Gallery
 from fanlight.gallery.matchers import Default, ProjectedClassic
-from fanlight.hub import doors, feed
-from fanlight.store import upkeep
+from fanlight.hub import feed
+from fanlight.store import doors, people, upkeep
+from fanlight.store.groups import assign, of
 from fanlight.sync import apply_changes, joining, uploads, wire
 from fanlight.sync.service import gallery_check
 from support import ENROLLED, Cli, save, stored_bytes
@@ -25,7 +26,7 @@ def named(store, role, **settings):
 
 def next_page(hub, door):
     ask = wire.ChangesRequest(stamp=uploads.stamp(), cursor=apply_changes.cursor(door.store), model=Default().version)
-    page = feed.page(hub, doors.require(hub.db, door.client.link.door), ask)
+    page = feed.page(hub, doors.require(hub, door.client.link.door), ask)
     apply_changes.take(
         door.store, wire.Changes.model_validate_json(page.model_dump_json()), Default(), door.store.clock.now()
     )
@@ -35,7 +36,7 @@ def next_page(hub, door):
 def test_a_door_names_the_hub_s_people_with_the_same_model_or_another(door, new_door):
     other = new_door("south")
     other.sync(ProjectedClassic())
-    assert other.store.db.table("templates").count_where("model like 'classic-projected:%'") == 5
+    assert other.store.db.count("templates", "model like 'classic-projected:%'") == 5
     assert named(door.store, "green") == named(other.store, "green", matcher="classic-projected") == "green"
 
 
@@ -45,12 +46,10 @@ def test_a_door_hears_only_of_its_groups(hub, new_door):
     heard = next_page(hub, lab)
     assert ([person.id for person in heard.people], heard.left) == (["lab-1"], [])
     main.sync()
-    with hub.writing() as db:
-        people.set_groups(db, "blue", ["lab"])
+    assign(hub, "blue", ["lab"])
     lab.sync(), main.sync()
     assert (lab.people, "blue" in main.people, "lab-1" in main.people) == (["blue", "lab-1"], False, False)
-    with hub.writing() as db:
-        doors.set_groups(db, "lab", [])
+    doors.set_groups(hub, "lab", [])
     lab.sync()
     assert lab.people == main.people
 
@@ -64,7 +63,7 @@ def test_pages_are_resumed_and_applied_only_when_all_have_come(hub, door, monkey
     assert [person.id for person in next_page(hub, door).people] == ["p3", "p4", "p5", "p6"]
     assert door.people == ENROLLED
     door.sync()
-    assert door.people == [row["id"] for row in people.listing(hub)]
+    assert door.people == people.ids(hub)
 
 
 def test_erasure_and_expiry_reach_the_door_and_a_late_hit_is_dropped(hub, door):
@@ -72,12 +71,11 @@ def test_erasure_and_expiry_reach_the_door_and_a_late_hit_is_dropped(hub, door):
     door.sync()
     record(door.store, "blue")
     erasure.erase(hub, ["blue"])
-    with hub.writing() as db:
-        people.update(db, "green", {"expires": str(datetime.date.today() - datetime.timedelta(1))}, "ended")
+    people.change(hub, "green", "ended", expires=str(datetime.date.today() - datetime.timedelta(1)))
     door.client.send_hits(door.store)
     door.sync()
     upkeep.scrub_if_due(door.store)
-    assert (hub.db["hits"].count, door.store.db["hits"].count, door.store.db["outbox"].count) == (0, 0, 0)
+    assert (hub.db.count("hits"), door.store.db.count("hits"), door.store.db.count("outbox")) == (0, 0, 0)
     assert (named(door.store, "blue"), named(door.store, "green")) == (None, None)
     assert b"Unmistakable" not in stored_bytes(door.store.folder)
 
@@ -86,10 +84,9 @@ def test_someone_enrolled_at_the_door_stays_there_and_the_hub_s_cannot_be_change
     cli = Cli(door.store.folder)
     assert "stays here" in cli("enroll", save(tmp_path / "teal.jpg", id_photo("teal")), "--consent", "form").stderr
     record(door.store, "teal")
-    with hub.writing() as db:
-        doors.set_groups(db, "north", ["everyone", "lab"])  # so that the whole gallery comes afresh
+    doors.set_groups(hub, "north", ["everyone", "lab"])  # so that the whole gallery comes afresh
     door.sync()
-    assert (named(door.store, "teal"), named(hub, "teal"), hub.db["hits"].count) == ("teal", None, 0)
+    assert (named(door.store, "teal"), named(hub, "teal"), hub.db.count("hits")) == ("teal", None, 0)
     for change in (lambda: erasure.erase(door.store, ["blue"]), lambda: people.rename(door.store, "blue", "name", "x")):
         with pytest.raises(RecordError, match="comes from the hub"):
             change()
@@ -122,9 +119,9 @@ def test_a_gallery_that_is_too_old_names_nobody_and_says_so(new_door, tmp_path):
 
 
 def test_a_door_can_erase_nobody(hub, door):
-    uid = people.require(hub.db, "blue")["uid"]
+    uid = people.require(hub, "blue").uid
     door.client._call("hits", wire.Upload(stamp=uploads.stamp(), erased={uid: "0" * 32}), wire.Receipt)
-    assert hub.db["people"].count == 5
+    assert hub.db.count("people") == 5
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -133,22 +130,21 @@ def test_after_any_changes_in_any_pages_the_door_has_what_the_hub_has_for_it(hub
     chance, door, groups = random.Random(seed), new_door(), ["everyone", "lab", "hall"]
 
     def regroup(setter, name):
-        with hub.writing() as db:
-            setter(db, name, chance.sample(groups, chance.randint(1, 2)))
+        setter(hub, name, chance.sample(groups, chance.randint(1, 2)))
 
     def swap(one, other):
         for old, new in ((one, "between"), (other, one), ("between", other)):
             people.rename(hub, old, "id", new)
 
     def erase_photo(person):
-        for (face,) in hub.db.execute("select id from faces where person = ? limit 1", [person]).fetchall():
+        for (face,) in hub.db.rows("select id from faces where person = ? limit 1", [person]):
             erasure.erase_photo(hub, person, face)
 
     changes = [
-        lambda *_: add_people(hub, [f"p{chance.randrange(12)}"], (chance.choice(groups),)),
+        lambda *_: add_people(hub, [f"p{chance.randrange(10**9)}"], (chance.choice(groups),)),
         lambda one, _: add_people(hub, [one]),
-        lambda one, _: hub.db["people"].count > 3 and erasure.erase(hub, [one]),
-        lambda one, _: regroup(people.set_groups, one),
+        lambda one, _: hub.db.count("people") > 3 and erasure.erase(hub, [one]),
+        lambda one, _: regroup(assign, one),
         lambda *_: chance.random() < 0.3 and regroup(doors.set_groups, "north"),
         lambda one, _: erase_photo(one),
         swap,
@@ -159,12 +155,12 @@ def test_after_any_changes_in_any_pages_the_door_has_what_the_hub_has_for_it(hub
     )
     for _ in range(4):
         for _ in range(25):
-            chance.choice(changes)(*chance.sample([row["id"] for row in people.listing(hub)], 2))
+            chance.choice(changes)(*chance.sample(people.ids(hub), 2))
         door.sync()
-        taken = set(doors.require(hub.db, "north").groups)
-        meant = [row for row in hub.db.execute(held).fetchall() if taken & set(people.groups_of(hub.db, row[0]))]
-        assert door.store.db.execute(held).fetchall() == meant
-        assert door.store.db["templates"].count == 2 * door.store.db["faces"].count
+        taken = set(doors.require(hub, "north").groups)
+        meant = [row for row in hub.db.rows(held) if taken & set(of(hub, people.require(hub, row[0])))]
+        assert door.store.db.rows(held) == meant
+        assert door.store.db.count("templates") == 2 * door.store.db.count("faces")
 
 
 def test_a_garbled_template_from_the_hub_is_made_anew(hub, new_door):

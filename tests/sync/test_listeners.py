@@ -9,6 +9,7 @@ import socket
 import subprocess
 import threading
 from contextlib import contextmanager
+from dataclasses import astuple
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -17,9 +18,9 @@ from paho.mqtt.client import CallbackAPIVersion, Client
 from crowds import record
 from fanlight.core.errors import SyncError
 from fanlight.core.settings import MqttSettings, Settings, WebhookSettings
-from fanlight.gallery import corrections, erasure, people
-from fanlight.hub import doors, fleet, ingest
-from fanlight.store import outbox
+from fanlight.gallery import corrections, erasure
+from fanlight.hub import fleet, ingest
+from fanlight.store import doors, outbox, people
 from fanlight.store.database import Store
 from fanlight.sync import uploads
 from fanlight.sync.listeners import Listener
@@ -100,7 +101,7 @@ def test_hits_wait_for_the_broker_less_those_erased_and_home_assistant_is_told_a
             client.publish("homeassistant/status", "online")
             assert next_message("/config").topic == "homeassistant/device/fanlight_north/config"
             listener.close()
-        assert store.db["outbox"].count == 0
+        assert store.db.count("outbox") == 0
 
 
 @contextmanager
@@ -141,7 +142,7 @@ def test_a_webhook_gets_signed_events_and_one_that_it_chokes_on_holds_up_no_othe
         for _ in range(2):
             with pytest.raises(SyncError, match="status 500"):
                 listener.round(store)
-        assert ([event["name"] for event in taken], outbox.backlog(store.db, "webhook")) == (['Zoë"'], (1, 1))
+        assert ([event["name"] for event in taken], astuple(outbox.backlog(store, "webhook"))[:2]) == (['Zoë"'], (1, 1))
         erasure.erase(store, ["amber"])
         corrections.reject(store, taken[0]["id"], settings.listeners)
         listener.round(store)
@@ -162,7 +163,7 @@ def test_a_hub_passes_on_its_doors_hits_once_and_its_alerts(hub, door):
     record(door.store, "blue")
     with receiver(lambda _: 204) as (settings, taken):
         for _ in range(2):
-            ingest.take(hub, doors.require(hub.db, "north"), uploads.of_outbox(door.store)[0], settings)
+            ingest.take(hub, doors.require(hub, "north"), uploads.of_outbox(door.store)[0], settings)
         hub.db.execute("update doors set last_contact = last_contact - 601")
         fleet.raise_alerts(hub, settings)
         Listener("webhook", settings, "hub").round(hub)

@@ -25,12 +25,12 @@ from support import ENROLLED, Cli, eventually
 
 def count(cli, table):
     with Store(cli.data) as store:
-        return store.db[table].count
+        return store.db.count(table)
 
 
 def hit_ids(cli):
     with Store(cli.data) as store:
-        return sorted(row[0] for row in store.db.execute("select id from hits"))
+        return sorted(store.db.column("select id from hits"))
 
 
 @pytest.fixture

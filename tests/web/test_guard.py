@@ -27,7 +27,7 @@ OWN_ACCOUNT = ("/accounts/password", "/sign-out")
 def every_route(service):
     with service.open() as store:
         record(store, "blue")
-        hit, uid = store.db.execute("select hits.id, uid from hits join people on people.id = person").fetchone()
+        hit, uid = store.db.rows("select hits.id, uid from hits join people on people.id = person")[0]
     values = {"hit": hit, "uid": uid, "number": "2", "token": "guess", "filename": "page.css"}
     for rule in create_app(service).url_map.iter_rules():
         path = re.sub(r"<(?:[^>]*:)?(\w+)>", lambda part: values[part[1]], rule.rule)
@@ -36,7 +36,7 @@ def every_route(service):
 
 def dump(folder):
     with Store(folder) as store:
-        return [line for line in store.db.iterdump() if "sessions" not in line]
+        return [line for line in store.db.driver.iterdump() if not re.search("sessions|sign_in_failures", line)]
 
 
 @pytest.mark.parametrize("kind", [Agent, Hub])

@@ -91,9 +91,10 @@ def test_a_refused_enrolment_says_why_and_keeps_what_was_typed(admin, cli, chang
 
 
 def test_people_are_found_whatever_the_accents_and_their_record_can_be_changed(admin, cli):
-    admin.submit(f"/people/{uid_of(admin, 'blue')}", name="Zoë Ñ", consent="new form", expires="2001-01-01")
+    page = f"/people/{uid_of(admin, 'blue')}"
+    admin.submit(page, **admin.fields_of(page) | {"name": "Zoë Ñ", "expires": "2001-01-01"})
     assert "Expired" in admin.get("/people", params={"q": "n ZOE"}).text
-    assert cli.lines("people", "show", "blue")[0]["consent"] == "new form"
+    assert cli.lines("people", "show", "blue")[0]["name"] == "Zoë Ñ"
 
 
 def test_a_program_enrols_searches_and_erases(visit, cli):
@@ -118,7 +119,7 @@ def test_a_withdrawn_hit_makes_the_same_match_name_nobody(admin, staffed):
     assert named_at(0.55) == "blue"
     admin.submit(f"/hits/{admin.get('/api/v1/hits').json()['hits'][0]['id']}/reject")
     assert (admin.get("/api/v1/hits").json()["hits"], named_at(0.55), named_at(0.7)) == ([], None, "blue")
-    admin.submit(f"/people/{uid_of(admin, 'blue')}", name="blue", consent="test form", forget_mistakes="on")
+    admin.submit(page := f"/people/{uid_of(admin, 'blue')}", **admin.fields_of(page), forget_mistakes="on")
     assert named_at(0.55) == "blue"
 
 
@@ -137,9 +138,9 @@ def test_an_unclear_face_is_not_learned(admin, staffed):
     assert "was not added" in admin.submit(f"/hits/{hit}/confirm", learn="on").text
 
 
-def test_expression_counts_show_only_once_an_hour_has_five(admin, staffed):
-    hour = time.time() // 3600 * 3600
-    for shown in ([], [], [], [], [("sad", 5, 5)]):
+def test_expression_counts_show_only_for_a_finished_hour_with_five(admin, staffed):
+    now = time.time() // 3600 * 3600
+    for hour, shown in [(now, [])] * 6 + [(now - 7200, [])] * 4 + [(now - 7200, [("sad", 5, 5)])]:
         record(staffed, None, hour + 1, expression="sad", flagged=True)
         day = datetime.date.fromtimestamp(hour).isoformat()
         rows = admin.get("/api/v1/counts", params={"day": day}).json()["expressions"]

@@ -1,17 +1,16 @@
 """The JSON API. docs/api.md describes it."""
 
 import datetime
+from dataclasses import asdict
 from typing import Any
 
 from flask import Blueprint, request
 
 from fanlight.core.clock import iso_time
-from fanlight.gallery import corrections, erasure
+from fanlight.gallery import corrections, erasure, person_export
 from fanlight.gallery.enrolment import Outcome
-from fanlight.gallery.people import require
 from fanlight.store import counts
-from fanlight.store.hits import as_read
-from fanlight_web import hits, people, uploads
+from fanlight_web import consent, hits, people, uploads
 from fanlight_web.context import service, store
 from fanlight_web.overview import day_span
 
@@ -34,14 +33,14 @@ def health() -> Json:
 def day_counts() -> Json:
     span = day_span(hits.day_in("day") or datetime.date.today())
     shown = counts.expressions(store(), *span) if service().settings.expressions.enabled else []
-    found = {"passages": counts.passages(store(), *span), "expressions": shown}
-    return {name: [row | {"time": iso_time(row["time"])} for row in rows] for name, rows in found.items()}
+    found: dict[str, list] = {"passages": counts.passages(store(), *span), "expressions": shown}
+    return {name: [asdict(row) | {"time": iso_time(row.time)} for row in rows] for name, rows in found.items()}
 
 
 @routes.get("/hits")
 def hit_list() -> Json:
     found, after = hits.one_page(_limit())
-    return {"hits": list(map(as_read, found)), "after": after}
+    return {"hits": [hit.as_json() for hit in found], "after": after}
 
 
 @routes.post("/hits/<hit>/reject")
@@ -62,7 +61,7 @@ def confirm(hit: str) -> Json:
 @routes.get("/people")
 def people_list() -> Json:
     found, after = people.one_page(_limit())
-    return {"people": found, "after": after}
+    return {"people": [person.as_json() for person in found], "after": after}
 
 
 def _photos(outcomes: list[Outcome]) -> list[Json]:
@@ -74,13 +73,25 @@ def _photos(outcomes: list[Outcome]) -> list[Json]:
 
 @routes.post("/people")
 def enrol() -> tuple[Json, int]:
-    new, outcomes = uploads.enrol_new()
-    return {"id": new.id, "uid": require(store().db, new.id)["uid"], "photos": _photos(outcomes)}, 201
+    new, outcomes = uploads.enrol_new(is_renewal=request.form.get("renew") == "true")
+    return {"id": new.id, "uid": new.uid, "photos": _photos(outcomes)}, 201
 
 
 @routes.get("/people/<uid>")
 def person(uid: str) -> Json:
-    return people.with_uid(uid)
+    return person_export.summary(store(), people.with_uid(uid).id)
+
+
+@routes.post("/people/<uid>/withdraw")
+def withdraw(uid: str) -> Json:
+    consent.withdraw_as_asked(uid)
+    return person(uid)
+
+
+@routes.post("/people/<uid>/consent")
+def renew(uid: str) -> Json:
+    consent.renew_as_asked(uid)
+    return person(uid)
 
 
 @routes.post("/people/<uid>/photos")
@@ -90,7 +101,7 @@ def add_photos(uid: str) -> Json:
 
 @routes.delete("/people/<uid>")
 def erase(uid: str) -> Json:
-    erasure.erase(store(), [people.with_uid(uid)["id"]])
+    erasure.erase(store(), [people.with_uid(uid).id])
     service().gallery.refresh(store())
     return {"erased": uid}
 

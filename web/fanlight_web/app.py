@@ -8,12 +8,13 @@ from flask import Flask, Response, make_response, render_template, request
 from werkzeug.exceptions import HTTPException
 
 from fanlight.agent.agent import Agent
-from fanlight.core.errors import FanlightError, StoreError
+from fanlight.core.errors import FanlightError, RateLimitError, StoreError
 from fanlight.store import accounts, state
 from fanlight.sync.service import Service
-from fanlight_web import api, context, guard, hits, live, monitoring, overview, people, setup, signin
+from fanlight_web import api, consent, context, guard, hits, live, monitoring, overview, people, setup, signin
 
 MAX_UPLOAD_BYTES = 50_000_000
+STATUSES = {StoreError: 503, RateLimitError: 429}  # any other error of ours is the request's fault
 HEADERS = {
     "Content-Security-Policy": (
         "default-src 'self'; img-src 'self' data: blob:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
@@ -28,9 +29,8 @@ HEADERS = {
 def create_app(service: Service) -> Flask:
     app, is_door = Flask("fanlight_web"), isinstance(service, Agent)
     with service.open() as store:
-        with store.writing() as db:
-            app.secret_key = key = state.secret(db, "cookie_key")
-        first_link = signin.FirstLink(is_needed=not accounts.listing(store))
+        app.secret_key = key = state.secret(store, state.COOKIE_KEY)
+        first_link = accounts.new_first_link(store)
     app.config.update(
         # Cookies are not kept apart by port, and a hub and a door may share a machine.
         SESSION_COOKIE_NAME=f"fanlight-{hashlib.sha256(key.encode()).hexdigest()[:8]}",
@@ -42,11 +42,10 @@ def create_app(service: Service) -> Flask:
     app.extensions |= {
         "service": service,
         "first_link": first_link,
-        "attempts": signin.Attempts(),
         "viewers": live.Viewers(),
     }
     guard.install(app, service.settings.page)
-    parts = [signin, overview, hits, people, api, monitoring]
+    parts = [signin, overview, hits, people, consent, api, monitoring]
     if is_door:
         parts += [live, setup]
     else:
@@ -69,7 +68,7 @@ def _explain(error: Any) -> Response:
     if isinstance(error, HTTPException):
         status, words = error.code or 500, error.description
     else:
-        status, words = 503 if isinstance(error, StoreError) else 400, f"{error}."
+        status, words = next((STATUSES[kind] for kind in STATUSES if isinstance(error, kind)), 400), f"{error}."
     if status == 413:
         words = f"That is too much to send at once: the limit is {(request.max_content_length or 0) / 1e6:g} MB."
     is_page = not request.path.startswith(("/api/", "/sync/"))

@@ -11,8 +11,10 @@ from flask.typing import ResponseReturnValue
 
 from fanlight.core.errors import RecordError
 from fanlight.core.files import csv_parts
-from fanlight.gallery import corrections, people
-from fanlight.store import audit, hits
+from fanlight.core.text import tidy
+from fanlight.gallery import corrections
+from fanlight.store import audit, doors, hit_search, hits, people
+from fanlight.store.hit_search import Filter, ListedHit
 from fanlight_web.context import service, store
 from fanlight_web.guard import open_to
 from fanlight_web.overview import day_span
@@ -32,8 +34,8 @@ def day_in(field: str) -> datetime.date | None:
     return day
 
 
-def wanted() -> hits.Filter:
-    chosen = hits.Filter(_person(), door=request.args.get("door") or None)
+def wanted() -> Filter:
+    chosen = Filter(_person(), door=request.args.get("door") or None)
     if since := day_in("since"):
         chosen = replace(chosen, since=day_span(since)[0])
     if until := day_in("until"):
@@ -43,18 +45,18 @@ def wanted() -> hits.Filter:
 
 def _person() -> str | None:
     """By their id, or by any part of it or of their name that fits only them."""
-    text = people.tidy(request.args.get("person", ""))
-    if not text or store().db.table("people").count_where("id = ?", [text]):
+    text = tidy(request.args.get("person", ""))
+    if not text or people.find(store(), text):
         return text or None
-    if len(fitting := people.listing(store(), text, most=4)) == 1:
-        return fitting[0]["id"]
-    choices = ", ".join(f"{each['name']} ({each['id']})" for each in fitting[:3])
+    if len(fitting := people.listing(store(), text, limit=4)) == 1:
+        return fitting[0].id
+    choices = ", ".join(f"{each.name} ({each.id})" for each in fitting[:3])
     raise RecordError(
         f"Several people fit {text!r}, such as {choices}" if fitting else f"Nobody enrolled fits {text!r}"
     )
 
 
-def one_page(size: int) -> tuple[list[dict[str, Any]], str | None]:
+def one_page(size: int) -> tuple[list[ListedHit], str | None]:
     """The hits, and the value of `after` that gives the next page."""
     chosen = wanted()
     if after := request.args.get("after"):
@@ -63,8 +65,8 @@ def one_page(size: int) -> tuple[list[dict[str, Any]], str | None]:
             chosen = replace(chosen, before=float(time), id=hit)
         except ValueError:
             raise RecordError("That is not a place in the list of hits") from None
-    found = list(islice(hits.find(store(), chosen, size + 1), size + 1))
-    return found[:size], f"{found[size - 1]['time']!r}_{found[size - 1]['id']}" if len(found) > size else None
+    found = list(islice(hit_search.find(store(), chosen, size + 1), size + 1))
+    return found[:size], f"{found[size - 1].time!r}_{found[size - 1].id}" if len(found) > size else None
 
 
 def _filters() -> dict[str, Any]:
@@ -77,22 +79,21 @@ def page() -> str:
         (found, after), fault = one_page(PAGE), None
     except RecordError as error:
         found, after, fault = [], None, f"{error}."
-    doors = [row[0] for row in store().db.execute("select name from doors order by name")]
-    return render_template("hits.html", hits=found, after=after, fault=fault, filters=_filters(), doors=doors)
+    return render_template(
+        "hits.html", hits=found, after=after, fault=fault, filters=_filters(), doors=doors.names(store())
+    )
 
 
 @routes.get("/hits.csv")
 @open_to("admin")
 def export() -> Response:
     chosen, open_store = wanted(), service().open
-    with store().writing() as db:
-        audit.note(db, "hits exported")
+    audit.note(store(), "hits exported")
 
     def parts() -> Iterator[bytes]:
         with open_store() as own:  # the request's is closed before the last row is sent
-            yield from csv_parts(
-                hits.READABLE[False], (row.values() for row in hits.readable(own, chosen)), for_excel=True
-            )
+            rows = (hit.as_json().values() for hit in hit_search.find(own, chosen))
+            yield from csv_parts(list(ListedHit.COLUMNS), rows, for_excel=True)
 
     return Response(parts(), mimetype="text/csv", headers={"Content-Disposition": "attachment; filename=hits.csv"})
 

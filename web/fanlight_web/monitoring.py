@@ -34,7 +34,9 @@ class _Figures(Collector):
         here = service()
         checks = {check.name.lower().replace(" ", "_"): float(check.ok) for check in here.health(store())}
         yield _by("check", GaugeMetricFamily("fanlight_check_ok", "Each line of the page's health."), checks)
-        waiting = {name: float(outbox.backlog(store().db, name)[0]) for name in (outbox.HUB, *here.settings.listeners)}
+        waiting = {
+            name: float(outbox.backlog(store(), name).waiting) for name in (outbox.HUB, *here.settings.listeners)
+        }
         yield _by("destination", GaugeMetricFamily("fanlight_outbox_waiting", "Records not yet sent."), waiting)
         yield GaugeMetricFamily("fanlight_people", "People who can be named.", here.gallery.people)
         yield GaugeMetricFamily(

@@ -8,7 +8,7 @@ from flask import Blueprint, render_template
 
 from fanlight.core.clock import midnight
 from fanlight.core.labels import LABELS
-from fanlight.store import counts, hits
+from fanlight.store import counts, hit_search
 from fanlight_web.charts import Chart
 from fanlight_web.context import service, store
 
@@ -23,13 +23,13 @@ def day_span(day: datetime.date) -> tuple[float, float]:
 def _today() -> dict[str, Any]:
     span, kinds = day_span(datetime.date.today()), ("named", "strangers")
     passages, shown = counts.passages(store(), *span), counts.expressions(store(), *span)
-    expressions = Chart.of((*LABELS, "unsure"), ((row["time"], row["expression"], row["passages"]) for row in shown))
+    expressions = Chart.of((*LABELS, "unsure"), ((row.time, row.expression, row.passages) for row in shown))
     return {
-        "passages": Chart.of(kinds, ((row["time"], kind, row[kind]) for row in passages for kind in kinds)),
+        "passages": Chart.of(kinds, ((row.time, kind, getattr(row, kind)) for row in passages for kind in kinds)),
         "expressions": expressions if service().settings.expressions.enabled else None,
-        "flags": sum(row["flags"] for row in shown),
+        "flags": sum(row.flags for row in shown),
         "fewest": counts.MIN_PASSAGES,
-        "hits": list(islice(hits.find(store(), hits.Filter(), LATEST_HITS), LATEST_HITS)),
+        "hits": list(islice(hit_search.find(store(), hit_search.Filter(), LATEST_HITS), LATEST_HITS)),
         "enrolled": service().gallery.people,
         "health": service().health(store()),
     }

@@ -1,14 +1,15 @@
 """People: search, add, change, export and erase. Addresses hold a uid, since an id may be any text."""
 
 import io
-from typing import Any
 
 from flask import Blueprint, Response, abort, flash, redirect, render_template, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
-from fanlight.core.errors import PhotoError, RecordError
-from fanlight.gallery import erasure, people, person_export
+from fanlight.core.errors import ConsentError, PhotoError, RecordError
+from fanlight.gallery import consent, erasure, person_export
 from fanlight.gallery.enrolment import Outcome
+from fanlight.store import erased, faces, groups, people
+from fanlight.store.people import ListedPerson, Person
 from fanlight.sync import link
 from fanlight_web import uploads
 from fanlight_web.context import service, store
@@ -19,18 +20,16 @@ routes = Blueprint("people", __name__)
 PAGE = 48
 
 
-def with_uid(uid: str) -> dict[str, Any]:
-    if not (found := store().db.execute("select id from people where uid = ?", [uid]).fetchone()):
-        abort(404, "That person is not on record; they may have been erased.")
-    return person_export.summary(store(), found[0])
+def with_uid(uid: str) -> Person:
+    return people.with_uid(store(), uid) or abort(404, "That person is not on record; they may have been erased.")
 
 
-def one_page(size: int) -> tuple[list[dict[str, Any]], str | None]:
+def one_page(size: int) -> tuple[list[ListedPerson], str | None]:
     found = people.listing(store(), request.args.get("q", "")[:200], request.args.get("after", ""), size + 1)
-    return found[:size], found[size - 1]["id"] if len(found) > size else None
+    return found[:size], found[size - 1].id if len(found) > size else None
 
 
-def _to_person(uid: str) -> ResponseReturnValue:
+def to_person(uid: str) -> ResponseReturnValue:
     return redirect(url_for(".person", uid=uid), 303)
 
 
@@ -45,26 +44,31 @@ def _report(outcomes: list[Outcome]) -> None:
 
 @routes.get("/people")
 def page() -> str:
-    found, after = one_page(PAGE)
-    return render_template("people.html", people=found, after=after, total=store().db.table("people").count)
+    to_review = people.count_to_review(store())
+    found, after = (people.to_review(store())[:PAGE], None) if "review" in request.args else one_page(PAGE)
+    return render_template("people.html", people=found, after=after, total=people.count(store()), to_review=to_review)
 
 
 @routes.route("/people/new", methods=["GET", "POST"])
 @open_to("admin")
 def add() -> ResponseReturnValue:
-    fault = None
+    fault = renewal = None
     if request.method == "POST":
+        # The tick to renew holds for one id and until the next erasure, so a form that is sent again renews nothing.
+        mark = f"{erased.count(store())} {request.form.get('id') or request.form.get('name')}"
         try:
             if "agreed" not in request.form:
                 raise RecordError("Enrol only someone who has agreed to it")
-            new, outcomes = uploads.enrol_new()
+            new, outcomes = uploads.enrol_new(is_renewal=request.form.get("renew") == mark)
         except (RecordError, PhotoError) as error:
             fault = f"{error}."
+            if isinstance(error, ConsentError) and consent.barred(store(), [uploads.id_in_form()]):
+                fault, renewal = "Someone with that id withdrew their consent or was erased.", mark
         else:
             _report(outcomes)
-            return _to_person(people.require(store().db, new.id)["uid"])
-    has_hub = (service().folder / link.FILE).exists()
-    return render_template("add_person.html", fault=fault, has_hub=has_hub), 400 if fault else 200
+            return to_person(new.uid)
+    has_hub = link.has_hub(service().folder)
+    return render_template("add_person.html", fault=fault, renewal=renewal, has_hub=has_hub), 400 if fault else 200
 
 
 @routes.route("/people/try", methods=["GET", "POST"])
@@ -75,62 +79,77 @@ def try_photo() -> str:
 
 @routes.get("/people/<uid>")
 def person(uid: str) -> str:
-    return render_template("person.html", person=with_uid(uid))
+    held = with_uid(uid)
+    record = person_export.summary(store(), held.id)
+    return render_template("person.html", person=record, decided=repr(held.consented_at), grace_days=consent.GRACE_DAYS)
 
 
 @routes.post("/people/<uid>")
 def change(uid: str) -> ResponseReturnValue:
-    held, expires = with_uid(uid), day_in("expires")
-    wanted = {
-        "name": uploads.text_in("name", "The name"),
-        "consent": uploads.text_in("consent", "The record of consent"),
-        "expires": expires.isoformat() if expires else None,
-    }
-    with store().writing() as db:
-        if differing := {field: value for field, value in wanted.items() if held[field] != value}:
-            people.update(db, held["id"], differing, f"{', '.join(differing)} changed")
+    """Save what the admin changed in the form, and nothing else: another may have changed the rest meanwhile."""
+    name, expires = uploads.text_in("name", "The name"), day_in("expires")
+    typed = {"name": name, "expires": expires.isoformat() if expires else None}
+    if any(f"shown_{field}" not in request.form for field in typed):
+        raise RecordError("That form is out of date. Open their page again")
+    edited = {field: value for field, value in typed.items() if value != _shown(field)}
+    with store().writing():
+        held = with_uid(uid)
+        if clashes := [field for field in edited if getattr(held, field) not in (_shown(field), edited[field])]:
+            flash(
+                f"Nothing was saved: someone else has just changed {', '.join(clashes)}. This is how it now stands.",
+                "bad",
+            )
+            return to_person(uid)
+        if edited:
+            people.change(store(), held.id, f"{', '.join(edited)} changed", **edited)
         if "forget_mistakes" in request.form:
-            people.update(db, held["id"], {"least_score": 0}, "least score reset")
-        if request.form.get("groups", ", ".join(held["groups"])) != ", ".join(held["groups"]):
-            people.set_groups(db, held["id"], uploads.groups_in_form())
+            people.change(store(), held.id, "least score reset", min_score=0)
+        if "groups" in request.form:
+            _change_groups(held)
     flash("Saved.")
-    return _to_person(uid)
+    return to_person(uid)
+
+
+def _shown(field: str) -> str | None:
+    return request.form[f"shown_{field}"] or None
+
+
+def _change_groups(person: Person) -> None:
+    shown, typed = set(uploads.groups_in_form("shown_groups")), set(uploads.groups_in_form())
+    if typed != shown:
+        groups.assign(store(), person.id, (set(groups.of(store(), person)) | (typed - shown)) - (shown - typed))
 
 
 @routes.get("/people/<uid>/photo.jpg")
 @routes.get("/people/<uid>/photos/<int(max=999999999999):number>.jpg")
-def photo(uid: str, number: int = 0) -> Response:
-    sql = (
-        "select crop from faces join people on people.id = person"
-        " where people.uid = ?1 and ?2 in (0, faces.id) order by faces.id"
-    )
-    return Response((store().db.execute(sql, [uid, number]).fetchone() or abort(404))[0], mimetype="image/jpeg")
+def photo(uid: str, number: int | None = None) -> Response:
+    return Response(faces.crop(store(), uid, number) or abort(404), mimetype="image/jpeg")
 
 
 @routes.post("/people/<uid>/photos")
 def add_photos(uid: str) -> ResponseReturnValue:
     _report(uploads.add_photos(with_uid(uid)))
-    return _to_person(uid)
+    return to_person(uid)
 
 
 @routes.post("/people/<uid>/photos/<int(max=999999999999):number>/erase")
 def erase_photo(uid: str, number: int) -> ResponseReturnValue:
-    erasure.erase_photo(store(), with_uid(uid)["id"], number)
+    erasure.erase_photo(store(), with_uid(uid).id, number)
     flash("The photo is erased.")
-    return _to_person(uid)
+    return to_person(uid)
 
 
 @routes.get("/people/<uid>/export.zip")
 @open_to("admin")
 def export(uid: str) -> Response:
-    person_export.export(store(), with_uid(uid)["id"], file := io.BytesIO())
+    person_export.export(store(), with_uid(uid).id, file := io.BytesIO())
     file.seek(0)
     return send_file(file, as_attachment=True, download_name="person.zip")
 
 
 @routes.post("/people/<uid>/erase")
 def erase(uid: str) -> ResponseReturnValue:
-    erasure.erase(store(), [with_uid(uid)["id"]])
+    erasure.erase(store(), [with_uid(uid).id])
     service().gallery.refresh(store())
     flash("They are erased, with their photos and hits.")
     return redirect(url_for(".page"), 303)

@@ -74,7 +74,7 @@ def serve(service: Service, port: int) -> Iterator[Served]:
     thread.start()
     try:
         url = f"{'https' if mark else 'http'}://{_as_called(service)}:{server.bind_addr[1]}/"
-        token = app.extensions["first_link"].token
+        token = app.extensions["first_link"]
         yield Served(url, token and f"{url}first/{token}", mark)
     finally:
         service.stop.set()  # which ends the live views

@@ -6,11 +6,10 @@ from typing import TypeVar
 from flask import Blueprint, Response, abort, current_app, request
 from pydantic import ValidationError
 
-from fanlight.hub import doors
-from fanlight.hub.doors import Door
 from fanlight.hub.hub import Hub
-from fanlight.store import audit
+from fanlight.store import audit, doors
 from fanlight.store.database import Store
+from fanlight.store.doors import Door
 from fanlight.sync import wire
 from fanlight_web.context import store
 from fanlight_web.guard import bearer, open_to

@@ -11,13 +11,15 @@ from fanlight.core import models
 from fanlight.core.errors import PhotoError, RecordError
 from fanlight.core.images import to_jpeg
 from fanlight.core.photos import decode_photo
-from fanlight.gallery import people
+from fanlight.core.text import fault_in, tidy
+from fanlight.gallery import consent
+from fanlight.gallery.consent import NewPerson
 from fanlight.gallery.enrolment import Enroller, Outcome
 from fanlight.gallery.folders import Entry
-from fanlight.gallery.people import Person
 from fanlight.harvest.align import align
 from fanlight.harvest.finder import FaceFinder
-from fanlight.store import audit
+from fanlight.store import audit, groups, people
+from fanlight.store.people import Person
 from fanlight_web.context import service, store
 from fanlight_web.hits import day_in
 from fanlight_web.live import data_url
@@ -27,47 +29,52 @@ _one_at_a_time = threading.Lock()  # a decoded photo is large, and a Pi's memory
 
 
 def text_in(field: str, what: str) -> str:
-    if fault := people.fault_in(text := people.tidy(request.form.get(field, ""))):
+    if fault := fault_in(text := tidy(request.form.get(field, ""))):
         raise RecordError(f"{what} {fault}")
     return text
 
 
-def groups_in_form() -> tuple[str, ...]:
-    return people.group_names(filter(str.strip, request.form.get("groups", "").split(",")))
+def groups_in_form(field: str = "groups") -> tuple[str, ...]:
+    return groups.checked(filter(str.strip, request.form.get(field, "").split(",")))
 
 
 def _entries() -> list[Entry]:
     files = [file for file in request.files.getlist("photos") if file.filename]
     if not 0 < len(files) <= MAX_PHOTOS:
         raise RecordError(f"Give 1 to {MAX_PHOTOS} photos")
-    return [Entry(Path(people.tidy(file.filename or "")[-60:]), content=file.read()) for file in files]
+    return [Entry(Path(tidy(file.filename or "")[-60:]), content=file.read()) for file in files]
 
 
-def enrol_new() -> tuple[Person, list[Outcome]]:
-    """An id that is taken is refused, or a slip would put one person's face under another's name."""
-    name = text_in("name", "The name")
-    person = Person(
-        text_in("id", "The id") if request.form.get("id", "").strip() else name,
-        text_in("consent", "The record of consent"),
-        name,
-        day_in("expires"),
-        groups_in_form(),
-    )
+def id_in_form() -> str:
+    return text_in("id", "The id") if request.form.get("id", "").strip() else text_in("name", "The name")
+
+
+def enrol_new(is_renewal: bool) -> tuple[Person, list[Outcome]]:
+    """Enrol the person in the form. An id that is taken is refused, or one person's face would get another's name.
+
+    Only `is_renewal` lets in the id of someone who was erased.
+    """
+    name, words = text_in("name", "The name"), consent.checked_words(request.form.get("consent", ""))
+    new = NewPerson(id_in_form(), words, name, day_in("expires"), groups_in_form())
     with _one_at_a_time:
-        if store().db.table("people").count_where("id = ?", [person.id]):
-            raise RecordError(f"Someone already has the id {person.id!r}. To add a photo of them, open their page")
-        outcomes = _enrol(person)
-    if all(outcome.error for outcome in outcomes):
+        if people.find(store(), new.id):
+            raise RecordError(f"Someone already has the id {new.id!r}. To add a photo of them, open their page")
+        if is_renewal := is_renewal and bool(consent.barred(store(), [new.id])):
+            consent.renew(store(), new)
+        consent.require_not_barred(store(), new.id)
+        outcomes = _enrol(new)
+    if all(outcome.error for outcome in outcomes) and not is_renewal:
         raise PhotoError("Nobody was enrolled. " + ". ".join(f"{each.file}: {each.error}" for each in outcomes))
-    return person, outcomes
+    return people.require(store(), new.id), outcomes
 
 
-def add_photos(record: dict[str, Any]) -> list[Outcome]:
+def add_photos(person: Person) -> list[Outcome]:
+    """Add the form's photos to someone who is on record. It says nothing of their consent."""
     with _one_at_a_time:
-        return _enrol(Person(record["id"], record["consent"]))
+        return _enrol(NewPerson(person.id, None))
 
 
-def _enrol(person: Person) -> list[Outcome]:
+def _enrol(person: NewPerson) -> list[Outcome]:
     entries = _entries()
     outcomes = list(Enroller(store(), service().settings).enrol(entries, lambda _: person))
     service().gallery.refresh(store())
@@ -77,8 +84,7 @@ def _enrol(person: Person) -> list[Outcome]:
 def try_photo() -> list[dict[str, Any]]:
     """Nothing of the photo is kept."""
     content = _entries()[0].content or b""
-    with store().writing() as db:
-        audit.note(db, "a photo tried against the gallery")
+    audit.note(store(), "a photo tried against the gallery")
     with _one_at_a_time:
         return list(_faces(content))
 

@@ -43,8 +43,8 @@ class Agent(Service):
         self.workers += [self.recorder.worker, Worker("Sensors", self._sense, 10)]
         self.workers.append(Worker("Open passages", self._close_if_stalled, 1))
         self.senders.append(self.uplink.worker)
-        with self.open() as store, store.reading() as db:
-            self.drawn_zone: Polygon | None = state.get(db, "zone")
+        with self.open() as store:
+            self.drawn_zone = state.ZONE.get(store)
 
     @property
     def zone(self) -> Polygon | None:
@@ -52,9 +52,9 @@ class Agent(Service):
 
     def draw_zone(self, store: Store, zone: Polygon | None) -> None:
         """It takes the place of the settings file's, which a rollout may own."""
-        with store.writing() as db:
-            state.put(db, "zone", zone)
-            audit.note(db, "zone changed")
+        with store.writing():
+            state.ZONE.set(store, zone)
+            audit.note(store, "zone changed")
         self.drawn_zone = zone
 
     def run(self, source: Source, report: Callable[[Passage], None]) -> None:

@@ -75,12 +75,13 @@ def _models() -> Check:
 
 
 def _database(folder: Path) -> Check:
-    from fanlight.store import damage
-    from fanlight.store.database import Store, is_damaged
+    from fanlight.store import damage, people
+    from fanlight.store.database import Store
+    from fanlight.store.sqlite import is_damaged
 
     if not is_damaged(folder):
         with Store(folder) as store:
-            sound = Check("Database", True, f"Sound, with {store.db.table('people').count:,} people.")
+            sound = Check("Database", True, f"Sound, with {people.count(store):,} people.")
         return next(iter(damage.checks(folder)), sound)
     return Check(
         "Database",
@@ -125,11 +126,11 @@ def _hub(folder: Path) -> Check:
     if not (joined := link.read(folder)):
         return Check("Hub", True, "This door has none.")
     with Client(joined, timeout=10) as client, Store(folder) as store:
-        standing = joining.standing(store)
+        status = joining.status(store)
         try:
             client.greet()
         except FanlightError as error:
-            if standing["by_stick"] and isinstance(error, UnreachableError):
-                return Check("Hub", True, f"This door syncs by USB stick. Waiting for one: {standing['waiting']}.")
+            if status.by_stick and isinstance(error, UnreachableError):
+                return Check("Hub", True, f"This door syncs by USB stick. Waiting for one: {status.waiting}.")
             return Check("Hub", False, f"{error}. It is expected at {joined.url}: check that it runs, and the network.")
-        return Check("Hub", True, f"It answers at {joined.url}. Waiting for it: {standing['waiting']}.")
+        return Check("Hub", True, f"It answers at {joined.url}. Waiting for it: {status.waiting}.")

@@ -9,7 +9,7 @@ from dataclasses import replace
 from fanlight.core.errors import FullError
 from fanlight.core.settings import Settings
 from fanlight.core.values import Passage
-from fanlight.store import ledger, upkeep
+from fanlight.store import hits, upkeep
 from fanlight.store.database import Store
 from fanlight.store.workers import Worker
 
@@ -19,6 +19,8 @@ log = logging.getLogger("fanlight")
 
 
 class Recorder:
+    """Queues passages, stores them in order, and reports each once it is on the disk."""
+
     def __init__(self, settings: Settings, stop: threading.Event) -> None:
         self._settings, self._stop = settings, stop
         self._waiting, self._busy = deque[Passage](), threading.Lock()
@@ -52,7 +54,7 @@ class Recorder:
 
     def _store(self, store: Store, passage: Passage) -> bool:
         try:
-            return ledger.record(store, passage, self._settings)
+            return hits.record(store, passage, self._settings)
         except FullError:
             upkeep.make_room(store)
-            return ledger.record(store, passage, self._settings)
+            return hits.record(store, passage, self._settings)

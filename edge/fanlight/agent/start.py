@@ -1,15 +1,15 @@
 """Starts a door, whatever state its database is in."""
 
 import logging
-from contextlib import closing
 from pathlib import Path
 
 from fanlight.agent.agent import Agent
 from fanlight.core.errors import DamagedError, StoreError
 from fanlight.core.settings import Settings
-from fanlight.store import damage, salvage, upkeep
-from fanlight.store.damaged_database import DamagedDatabase
-from fanlight.store.database import Store, is_damaged
+from fanlight.store import damage, upkeep
+from fanlight.store.database import Store
+from fanlight.store.salvage import salvaging
+from fanlight.store.sqlite import is_damaged
 
 log = logging.getLogger("fanlight")
 
@@ -28,13 +28,9 @@ def start(folder: Path, settings: Settings) -> Agent:
 
 def _begin_anew(folder: Path) -> None:
     upkeep.release_reserve(folder)
-    with (
-        damage.replacing(folder) as (new, aside),
-        Store(new) as store,
-        closing(DamagedDatabase(folder, store.db)) as old,
-    ):
+    with damage.replacing(folder) as (new, aside), Store(new) as store, salvaging(folder, store) as old:
         try:
-            salvage.everything(old, store)
+            old.everything()
         except StoreError as error:  # a door with less is better than none
             log.warning("Not everything could be carried over: %s", error)
     log.warning("The database is damaged. It is set aside in %s, and a new one holds what could be read.", aside)

@@ -1,6 +1,7 @@
 """`accounts`: who may sign in to the page."""
 
 import sys
+from dataclasses import asdict
 
 import click
 
@@ -29,7 +30,8 @@ def list_accounts(site: Site, as_json: bool) -> None:
     from fanlight.store import accounts
 
     with site.open() as store:
-        show_table(accounts.listing(store), as_json, "There are no accounts. See `fanlight accounts add --help`.")
+        found = accounts.listing(store)
+    show_table(map(asdict, found), as_json, "There are no accounts. See `fanlight accounts add --help`.")
 
 
 @accounts.command()

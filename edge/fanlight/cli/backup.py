@@ -15,9 +15,9 @@ from fanlight.core.errors import StoreError
 @with_site
 def backup(site: Site, file: Path, as_json: bool) -> None:
     """Save a hub's or door's data as one zip. It is safe while Fanlight runs."""
-    from fanlight.store import backup, database
+    from fanlight.store import backup, sqlite
 
-    if not (site.folder / database.FILE).exists():  # or a mistyped folder would give years of empty backups
+    if not (site.folder / sqlite.FILE).exists():  # or a mistyped folder would give years of empty backups
         raise StoreError(f"There is nothing to back up in {site.folder}")
     with site.open() as store:
         backup.save(store, file)
@@ -36,7 +36,7 @@ def restore(site: Site, file: Path, as_json: bool) -> None:
     kept_erasures, kept_hits, aside = restores.restore(file, site.folder)
     if not kept_erasures:
         remark(
-            "No sound database says who was erased since the backup. A hub hears that from its doors."
+            "No sound database says who withdrew or was erased since the backup. A hub hears that from its doors."
             " Revoke again any door that was revoked since."
         )
     if aside and not kept_hits:

@@ -1,5 +1,7 @@
 """`hub doors`: the doors that a hub lets in."""
 
+from dataclasses import asdict
+
 import click
 
 from fanlight.cli.options import Site, json_option, with_site
@@ -19,10 +21,10 @@ def doors() -> None:
 @with_site
 def add(site: Site, name: str, url: str | None, groups: tuple[str, ...], as_json: bool) -> None:
     """Print a door's invitation. For a door that is known, this ends its old token."""
-    from fanlight.hub import doors
+    from fanlight.hub.invitations import invite
 
     with site.open() as store:
-        link = doors.invite(store, name, groups, url, site.settings.page)
+        link = invite(store, name, groups, url, site.settings.page)
     remark(f"Keep this secret, and give it to `fanlight hub join` at the door. It will call {link.url}.")
     done({"door": link.door, "invitation": link.as_invitation()}, link.as_invitation(), as_json)
 
@@ -35,7 +37,8 @@ def list_doors(site: Site, as_json: bool) -> None:
     from fanlight.hub import fleet
 
     with site.open() as store:
-        show_table(fleet.listing(store, site.settings), as_json, "No doors yet. See `fanlight hub doors add --help`.")
+        found = fleet.listing(store, site.settings)
+    show_table(map(asdict, found), as_json, "No doors yet. See `fanlight hub doors add --help`.")
 
 
 @doors.command("groups")
@@ -45,11 +48,10 @@ def list_doors(site: Site, as_json: bool) -> None:
 @with_site
 def set_groups(site: Site, name: str, groups: tuple[str, ...], as_json: bool) -> None:
     """Say which groups a door takes. With none, it takes `everyone`."""
-    from fanlight.hub import doors
+    from fanlight.store import doors
 
-    with site.open() as store, store.writing() as db:
-        doors.set_groups(db, name, groups)
-        door = doors.require(db, name)
+    with site.open() as store:
+        door = doors.set_groups(store, name, groups)
     done({"door": door.name, "groups": door.groups}, f"{door.name} now takes: {', '.join(door.groups)}.", as_json)
 
 
@@ -59,7 +61,7 @@ def set_groups(site: Site, name: str, groups: tuple[str, ...], as_json: bool) ->
 @with_site
 def revoke(site: Site, name: str, as_json: bool) -> None:
     """End a door's token and its bundles. Its hits stay."""
-    from fanlight.hub import doors
+    from fanlight.store import doors
 
     with site.open() as store:
         doors.revoke(store, name)

@@ -40,17 +40,22 @@ def enroll(
 
     A file's name is the person's id; in a folder of folders, the inner folder's name is.
     """
-    from fanlight.gallery import folders, people, roster_diff
+    from fanlight.core.text import fault_in, tidy
+    from fanlight.gallery import folders, roster_diff
+    from fanlight.gallery.consent import NewPerson, checked_words
     from fanlight.gallery.enrolment import Enroller
     from fanlight.gallery.roster import read_roster
+    from fanlight.store import people
+    from fanlight.store.groups import checked
     from fanlight.sync import link
 
-    if consent is not None and (fault := people.fault_in(consent := people.tidy(consent))):
+    if consent is not None and (fault := fault_in(consent := tidy(consent))):
         raise click.UsageError(f"The --consent text {fault}.")
+    consent = consent and checked_words(consent)
     if not roster_file and (retire or not paths or consent is None):
         raise click.UsageError("--retire needs a --roster." if retire else "Give photos and --consent, or a --roster.")
     roster = read_roster(roster_file, consent) if roster_file else None
-    entries, groups = folders.entries(paths), people.group_names(groups)
+    entries, groups = folders.entries(paths), checked(groups)
     with site.open() as store:
         if roster:
             if roster.unused_columns:
@@ -62,12 +67,12 @@ def enroll(
             _report_changes(changes, retire, dry_run, as_json)
             if dry_run:
                 return
-        identify = roster.identify if roster else lambda entry: people.Person(entry.person(), consent or "")
+        identify = roster.identify if roster else lambda entry: NewPerson(entry.person(), consent or "")
         outcomes = Enroller(store, site.settings).enrol(entries, lambda entry: replace(identify(entry), groups=groups))
         refused = _report_photos(with_progress(outcomes, len(entries), "Enrolling"), as_json)
-        if roster and (missing := sorted(roster.people.keys() - {held["id"] for held in people.listing(store)})):
+        if roster and (missing := sorted(roster.people.keys() - set(people.ids(store)))):
             remark(f"In the roster without a usable photo ({len(missing)}): {', '.join(missing)}")
-    if entries and (site.folder / link.FILE).exists():
+    if entries and link.has_hub(site.folder):
         remark("This door has a hub. What is enrolled here stays here; for every door, enrol at the hub.")
     if refused:
         sys.exit(SOME_REFUSED)

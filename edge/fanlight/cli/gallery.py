@@ -45,14 +45,14 @@ def import_bundle(site: Site, file: Path, as_json: bool) -> None:
     """At a door, take the gallery. At the hub, take a door's hits."""
     from fanlight.gallery.matchers import MATCHERS
     from fanlight.hub.stick import import_hits
-    from fanlight.store import upkeep
+    from fanlight.store import people, upkeep
     from fanlight.sync import link, stick
 
     with site.open() as store:
         if link.read(site.folder):
             stick.import_gallery(store, file, MATCHERS[site.settings.matcher]())
-            people, refusals = store.db.table("people").count_where("from_hub"), list[str]()
-            done({"people": people}, f"This door now has {people} of the hub's people.", as_json)
+            count, refusals = len(people.uids_from_hub(store)), list[str]()
+            done({"people": count}, f"This door now has {count} of the hub's people.", as_json)
         else:
             door, taken, refusals = import_hits(store, file, site.settings)
             done({"door": door, "hits": taken, "refused": len(refusals)}, f"Took {taken} hits from {door}.", as_json)

@@ -44,8 +44,7 @@ def _rows(
     until: datetime.datetime | None,
     by_day: bool,
 ) -> Iterator[dict[str, Any]]:
-    from fanlight.gallery.people import require
-    from fanlight.store import hits
+    from fanlight.store import hit_search, people
 
     if until and until.time() == datetime.time():
         until = datetime.datetime.combine(until, datetime.time.max)
@@ -57,8 +56,8 @@ def _rows(
         }
     except ValueError as error:
         raise click.UsageError(f"--since or --until cannot be used: {error}.") from error
-    wanted = hits.Filter(person and require(store.db, person)["id"], door=door, **span)
-    return hits.readable(store, wanted, by_day)
+    wanted = hit_search.Filter(person and people.require(store, person).id, door=door, **span)
+    return (row.as_json() for row in (hit_search.by_day if by_day else hit_search.find)(store, wanted))
 
 
 @hits.command("list")
@@ -79,12 +78,13 @@ def list_hits(site: Site, limit: int | None, as_json: bool, **wanted: Any) -> No
 def export(site: Site, out: Path | None, **wanted: Any) -> None:
     """Save hits as CSV."""
     from fanlight.core.files import csv_parts, new_file
-    from fanlight.store import audit, hits
+    from fanlight.store import audit
+    from fanlight.store.hit_search import DaySummary, ListedHit
 
     with site.open() as store, new_file(out) if out else nullcontext(sys.stdout.buffer) as file:
         rows = _rows(store, **wanted)
-        with store.writing() as db:
-            audit.note(db, "hits exported")
-        file.writelines(csv_parts(hits.READABLE[wanted["by_day"]], (row.values() for row in rows), for_excel=bool(out)))
+        audit.note(store, "hits exported")
+        header = list(DaySummary.COLUMNS if wanted["by_day"] else ListedHit.COLUMNS)
+        file.writelines(csv_parts(header, (row.values() for row in rows), for_excel=bool(out)))
     if out:
         remark(f"Saved {out}.")

@@ -1,7 +1,7 @@
 """`hub`: run one, and join a door to it."""
 
 import sys
-from typing import TYPE_CHECKING, Any
+from dataclasses import asdict
 
 import click
 
@@ -9,9 +9,6 @@ from fanlight.cli.doors import doors
 from fanlight.cli.options import Site, json_option, with_site
 from fanlight.cli.output import done, remark, show_table
 from fanlight.cli.serving import HUB_PORT, page_of, page_options, stop_on_signal
-
-if TYPE_CHECKING:
-    from fanlight.store.database import Store
 
 MAX_INVITATION_LENGTH = 20_000
 
@@ -30,8 +27,8 @@ def hub(site: Site, host: str | None, port: int | None) -> None:
     service = Hub(site.folder, site.served_at(host, port).settings)
     stop_on_signal(service.stop)
     with service.working(), page_of(service, HUB_PORT) as url, watchdog(lambda: not service.stuck()):
-        with service.open() as store, store.writing() as db:
-            state.put(db, "hub_url", url.rstrip("/"))
+        with service.open() as store:
+            state.HUB_URL.set(store, url.rstrip("/"))
         service.stop.wait()
 
 
@@ -67,7 +64,7 @@ def sync(site: Site, as_json: bool) -> None:
     with site.open() as store, Client(link.require(site.folder)) as client, locked(site.folder / joining.LOCK):
         client.take_gallery(store, MATCHERS[site.settings.matcher](), slack=0)
         sent = client.send_hits(store)
-        standing = _standing(store)
+        standing = asdict(joining.status(store))
         upkeep.scrub_if_due(store)
     done(standing | {"sent": sent}, f"Sent {sent}. The gallery is at revision {standing['revision']}.", as_json)
 
@@ -77,16 +74,10 @@ def sync(site: Site, as_json: bool) -> None:
 @with_site
 def status(site: Site, as_json: bool) -> None:
     """Show this door's hub, and what waits for it."""
-    with site.open() as store:
-        show_table([_standing(store)], as_json, "")
-
-
-def _standing(store: "Store") -> dict[str, Any]:
-    from fanlight.core.clock import iso_time
     from fanlight.sync import joining
 
-    standing = joining.standing(store)
-    return standing | {"gallery_fresh_at": standing["gallery_fresh_at"] and iso_time(standing["gallery_fresh_at"])}
+    with site.open() as store:
+        show_table([asdict(joining.status(store))], as_json, "")
 
 
 @hub.command()

@@ -2,11 +2,14 @@
 
 import functools
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+
+from fanlight.core.errors import StoreError
 
 if TYPE_CHECKING:
     from fanlight.core.settings import Settings
@@ -26,16 +29,22 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON L
 
 @dataclass(frozen=True)
 class Site:
+    """The data folder and the settings that a command works on."""
+
     folder: Path
     settings: "Settings"
 
     def open(self) -> "Store":
-        """The store, less the hits that have expired, even if no agent has run since."""
+        """The store, less the hits and faces whose time is over, even if no agent has run since."""
+        from fanlight.gallery import erasure
         from fanlight.store import upkeep
         from fanlight.store.database import Store
 
         store = Store(self.folder)
         upkeep.expire(store, self.settings.keep_hits_days)
+        if erasure.delete_withdrawn_faces(store):
+            with suppress(StoreError):  # it stays due, and this command may be about something else
+                upkeep.scrub_if_due(store)
         return store
 
     def served_at(self, host: str | None, port: int | None) -> "Site":

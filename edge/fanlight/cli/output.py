@@ -61,7 +61,7 @@ def with_progress(items: Iterable[Item], total: int | None, label: str) -> Itera
         yield from progress.track(items, total, description=label)
 
 
-def done(line: dict[str, object], sentence: str, as_json: bool) -> None:
+def done(line: dict[str, Any], sentence: str, as_json: bool) -> None:
     if as_json:
         emit(line)
     else:

@@ -4,27 +4,28 @@ from pathlib import Path
 
 import click
 
+from fanlight.cli.consent import renew, review, withdraw
 from fanlight.cli.options import ANY_PATH, Site, json_option, with_site
 from fanlight.cli.output import done, emit, remark, say, show_table
 
 
-@click.group()
+@click.group(commands=[withdraw, renew, review])
 def people() -> None:
     """See, correct, export and erase the enrolled people."""
 
 
 @people.command("list")
 @click.argument("text", default="")
-@click.option("--expired", is_flag=True, help="Only those who are no longer matched.")
+@click.option("--expired", is_flag=True, help="Only those whose consent has expired or is withdrawn.")
 @json_option
 @with_site
 def list_people(site: Site, text: str, expired: bool, as_json: bool) -> None:
     """List everyone, or those whose id or name holds TEXT."""
-    from fanlight.gallery.people import listing
+    from fanlight.store.people import listing
 
     with site.open() as store:
-        found = [each for each in listing(store, text) if each["expired"] >= expired]
-    columns = ("id", "name", "consent", "expires", "photos", "expired", "from_hub")
+        found = [each.as_json() for each in listing(store, text) if each.has_ended or not expired]
+    columns = ("id", "name", "consent_state", "consent", "expires", "photos", "expired", "from_hub")
     rows = ({column: each[column] for column in columns} for each in found)
     show_table(
         rows, as_json, "Nobody fits." if text or expired else "Nobody is enrolled. See `fanlight enroll --help`."
@@ -44,10 +45,13 @@ def show(site: Site, person: str, as_json: bool) -> None:
     if as_json:
         emit(record)
         return
-    photos = record.pop("photos")
+    photos, history = record.pop("photos"), record.pop("consent_history")
     show_table(({"field": field, "value": value} for field, value in record.items()), False, "")
     say("")
     show_table(photos, False, "They have no photos, so they cannot be matched.")
+    if history:
+        say("")
+        show_table(history, False, "")
 
 
 @people.command()
@@ -58,7 +62,7 @@ def show(site: Site, person: str, as_json: bool) -> None:
 @with_site
 def rename(site: Site, person: str, new: str, is_id: bool, as_json: bool) -> None:
     """Change a person's name to NEW."""
-    from fanlight.gallery import people
+    from fanlight.store import people
 
     with site.open() as store:
         people.rename(store, person, "id" if is_id else "name", new)
@@ -72,36 +76,31 @@ def rename(site: Site, person: str, new: str, is_id: bool, as_json: bool) -> Non
 @with_site
 def groups(site: Site, person: str, names: tuple[str, ...], as_json: bool) -> None:
     """Put a person in these groups and no others. With none, they are in `everyone`."""
-    from fanlight.gallery import people
+    from fanlight.store.groups import assign
 
-    with site.open() as store, store.writing() as db:
-        people.set_groups(db, person, names)
-        now = people.groups_of(db, people.tidy(person))
+    with site.open() as store:
+        now = assign(store, person, names)
     done({"person": person, "groups": now}, f"{person} is now in: {', '.join(now)}.", as_json)
 
 
 @people.command()
 @click.argument("ids", nargs=-1, metavar="ID...")
-@click.option("--expired", is_flag=True, help="Erase everyone who is no longer matched.")
+@click.option("--expired", is_flag=True, help="Erase everyone whose consent has expired or is withdrawn.")
 @click.option("--photo", type=click.IntRange(1, 2**62), help="Erase only this photo, by its number in `people show`.")
 @click.option("--yes", is_flag=True, help="Do not ask first.")
 @json_option
 @with_site
 def erase(site: Site, ids: tuple[str, ...], expired: bool, photo: int | None, yes: bool, as_json: bool) -> None:
     """Erase people for good: record, photos, templates and hits."""
-    from fanlight.gallery import erasure, people
-    from fanlight.store import upkeep
+    from fanlight.gallery import erasure
+    from fanlight.store import people, upkeep
 
     if bool(ids) == expired or (photo and len(ids) != 1):
         raise click.UsageError("Give one or more ids, or --expired, or one id and --photo.")
     with site.open() as store:
-        with store.reading() as db:
-            chosen = list(dict.fromkeys(people.require(db, person)["id"] for person in ids))
-        chosen += (
-            [each["id"] for each in people.listing(store) if each["expired"] and not each["from_hub"]]
-            if expired
-            else []
-        )
+        chosen = list(dict.fromkeys(people.require(store, person).id for person in ids))
+        if expired:
+            chosen = [each.id for each in people.listing(store) if each.has_ended and not each.from_hub]
         if not chosen:
             remark("Nobody has expired.")
             return
@@ -137,9 +136,9 @@ def export(site: Site, person: str, out: Path, as_json: bool) -> None:
 @with_site
 def audit(site: Site, person: str | None, as_json: bool) -> None:
     """List the changes and exports, oldest first."""
-    from fanlight.gallery.people import require
     from fanlight.store.audit import entries
+    from fanlight.store.people import require
 
     with site.open() as store:
-        found = entries(store, person and require(store.db, person)["id"])
-    show_table(found, as_json, "Nothing has been changed yet.")
+        found = entries(store, person and require(store, person).id)
+    show_table((entry.as_json() for entry in found), as_json, "Nothing has been changed yet.")

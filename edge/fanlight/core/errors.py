@@ -63,3 +63,11 @@ class RosterError(SheetError):
 
 class RecordError(FanlightError):
     """A person or photo that was asked for is not on record, or a change to one is not allowed."""
+
+
+class ConsentError(RecordError):
+    """Consent cannot be recorded like this: the words are a refusal, or the person withdrew or was erased."""
+
+
+class RateLimitError(FanlightError):
+    """Too many wrong passwords have been tried."""

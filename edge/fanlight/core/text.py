@@ -4,6 +4,10 @@ import re
 import unicodedata
 
 MAX_TEXT_LENGTH = 200
+# The letters that Unicode does not take for a plain one with an accent; and apostrophes, which join a word's parts.
+_UNACCENTED = str.maketrans(
+    dict(zip("øłıđðħŧ", "oliddht", strict=True)) | {"æ": "ae", "œ": "oe", "þ": "th"} | dict.fromkeys("'’‘ʼ`", "")
+)
 
 
 def tidy(text: str) -> str:
@@ -44,3 +48,10 @@ def fault_in(text: str) -> str | None:
     if any(unicodedata.category(letter) in ("Cc", "Cs") for letter in text):
         return "holds a control character or is not UTF-8"
     return None
+
+
+def searchable(text: str) -> str:
+    """Text as a search compares it: words of plain lower-case letters, without accents or punctuation."""
+    letters = unicodedata.normalize("NFKD", text.casefold()).translate(_UNACCENTED)
+    bare = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return " ".join(re.findall(r"[^\W_]+", bare))

@@ -7,8 +7,8 @@ from fanlight.core.settings import Settings
 from fanlight.demo.cast import id_photo
 from fanlight.demo.stage import Walk, stage
 from fanlight.gallery import folders
+from fanlight.gallery.consent import NewPerson
 from fanlight.gallery.enrolment import Enroller
-from fanlight.gallery.people import Person
 from fanlight.store.database import Store
 
 ENROLLED = ("amber", "blue", "coral", "green", "plum")
@@ -36,5 +36,7 @@ def enrol_cast(store: Store, settings: Settings) -> list[str]:
     photos.mkdir()
     for role in ENROLLED:
         (photos / f"{role.title()} coat.jpg").write_bytes(to_jpeg(id_photo(role), 90))
-    outcomes = Enroller(store, settings).enrol(folders.entries([photos]), lambda entry: Person(entry.person(), "demo"))
+    outcomes = Enroller(store, settings).enrol(
+        folders.entries([photos]), lambda entry: NewPerson(entry.person(), "demo")
+    )
     return [outcome.person for outcome in outcomes if outcome.person]

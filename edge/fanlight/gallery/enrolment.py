@@ -8,19 +8,20 @@ from pathlib import Path
 import numpy as np
 
 from fanlight.core import models
-from fanlight.core.errors import PhotoError
+from fanlight.core.errors import ConsentError, PhotoError
 from fanlight.core.images import to_jpeg
 from fanlight.core.photos import decode_photo, read_bytes
 from fanlight.core.settings import Settings
-from fanlight.gallery import people, templates
+from fanlight.gallery import consent, indexing
+from fanlight.gallery.consent import NewPerson
 from fanlight.gallery.folders import Entry
 from fanlight.gallery.lookalikes import Lookalikes
 from fanlight.gallery.matchers import BARE, MATCHERS
-from fanlight.gallery.people import Person
 from fanlight.gallery.portraits import Portrait, take_portrait
 from fanlight.harvest.finder import FaceFinder
-from fanlight.store import audit
+from fanlight.store import audit, faces, people, templates
 from fanlight.store.database import Store
+from fanlight.store.faces import StoredFace
 
 BATCH = 32  # photos in a transaction: each commit waits for the disk
 CROP_QUALITY = 95
@@ -28,6 +29,8 @@ CROP_QUALITY = 95
 
 @dataclass
 class Outcome:
+    """What became of one photo."""
+
     file: Path
     person: str | None = None
     error: str | None = None
@@ -38,20 +41,22 @@ class Outcome:
 @dataclass(frozen=True, eq=False)
 class _Accepted:
     outcome: Outcome
-    person: Person
+    person: NewPerson
     digest: str
     portrait: Portrait
     templates: list[np.ndarray]
 
 
 class Enroller:
+    """Finds the face in each photo, and stores it with its templates under its person."""
+
     def __init__(self, store: Store, settings: Settings) -> None:
         self._store, self._matcher = store, MATCHERS[settings.matcher]()
         self._finder = FaceFinder(models.network)
-        templates.bring_up_to_date(store, self._matcher)
+        indexing.bring_up_to_date(store, self._matcher)
         self._lookalikes = Lookalikes(store, self._matcher)
 
-    def enrol(self, entries: Sequence[Entry], identify: Callable[[Entry], Person]) -> Iterator[Outcome]:
+    def enrol(self, entries: Sequence[Entry], identify: Callable[[Entry], NewPerson]) -> Iterator[Outcome]:
         """An outcome for each entry, in order, once it is safely stored. `identify` may refuse with a PhotoError."""
         since = templates.last_id(self._store)
         for start in range(0, len(entries), BATCH):
@@ -60,26 +65,25 @@ class Enroller:
                 outcomes.append(outcome := Outcome(entry.file))
                 try:
                     accepted += self._examine(outcome, identify(entry), entry.content)
-                except PhotoError as error:
+                except (PhotoError, ConsentError) as error:
                     outcome.error = str(error)
             if accepted:
                 self._compare(accepted)
                 self._save(accepted)
             yield from outcomes
         for model in self._matcher.models:
-            templates.settle(self._store, model, since)
+            indexing.rebalance(self._store, model, since)
 
-    def _examine(self, outcome: Outcome, person: Person, content: bytes | None) -> list[_Accepted]:
+    def _examine(self, outcome: Outcome, person: NewPerson, content: bytes | None) -> list[_Accepted]:
+        consent.require_not_barred(self._store, person.id)
         content = read_bytes(outcome.file) if content is None else content
         digest = hashlib.sha256(content).hexdigest()
-        with self._store.reading() as db:
-            held = db.table("faces").count_where("person = ? and digest = ?", [person.id, digest])
-        portrait = None if held else take_portrait(self._finder, decode_photo(content).image)
+        is_held = faces.has(self._store, person.id, digest)
+        portrait = None if is_held else take_portrait(self._finder, decode_photo(content).image)
         outcome.person = person.id
         if portrait is None:
             if person.groups:
-                with self._store.writing() as db:
-                    people.add_if_new(db, person)
+                consent.add(self._store, person)
             return []
         outcome.warnings += portrait.warnings
         return [_Accepted(outcome, person, digest, portrait, self._matcher.templates(portrait.crop))]
@@ -92,14 +96,27 @@ class Enroller:
             each.outcome.warnings += warnings
 
     def _save(self, accepted: list[_Accepted]) -> None:
-        with self._store.writing() as db:
-            vectors = {}
+        store, vectors = self._store, {}
+        with store.writing():
             for each in accepted:
-                people.add_if_new(db, each.person)
+                try:
+                    person = self._consenting(each.person)
+                except ConsentError as error:
+                    each.outcome.person, each.outcome.error = None, str(error)
+                    continue
                 jpeg = to_jpeg(each.portrait.crop, CROP_QUALITY)
-                if face := people.add_face(db, each.person.id, each.digest, each.portrait.quality, jpeg):
+                if face := faces.add(store, StoredFace(person.id, each.digest, each.portrait.quality, jpeg)):
                     vectors[face], each.outcome.added = each.templates, True
-                    audit.note(db, "photo added", each.person.id)
-                if (record := people.require(db, each.person.id))["expired"]:
-                    each.outcome.warnings.append(f"their consent ended on {record['expires']}, so they are not matched")
-            templates.add(db, self._matcher.models, vectors)
+                    audit.note(store, "photo added", person.id)
+                if person.expired:
+                    each.outcome.warnings.append(f"their consent ended on {person.expires}, so they are not matched")
+            indexing.add(store, self._matcher.models, vectors)
+
+    def _consenting(self, new: NewPerson) -> people.Person:
+        """Their record, made if need be. No face is stored without consent, even if that ended a moment ago."""
+        held = people.find(self._store, new.id)
+        if new.consent is None and not (held and held.consent_state == "given"):
+            raise ConsentError(f"no consent is on record for {new.id}")
+        if held and held.consent_state != "given":
+            consent.give(self._store, new.id, new.consent or "")
+        return consent.add(self._store, new)

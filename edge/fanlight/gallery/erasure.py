@@ -1,69 +1,103 @@
-"""Removes people, or one wrong photo, so that no byte of them stays in the data folder."""
+"""Removes people, their faces or one wrong photo, so that no byte of them stays in the data folder."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-
-from sqlite_utils import Database
+from collections.abc import Collection, Sequence
 
 from fanlight.core.errors import RecordError
-from fanlight.gallery import people, templates
-from fanlight.store import audit
+from fanlight.gallery import consent, indexing
+from fanlight.store import audit, consent_history, erased, faces, hits, outbox, people, templates
 from fanlight.store.database import Store
+from fanlight.store.faces import StoredFace
+from fanlight.store.people import Person
+
+RECALLED = "Withdrawn after the backup that was restored"
 
 
-def delete_faces(db: Database, faces: Sequence[int]) -> None:
-    touched = defaultdict(set)
-    for face in faces:
-        for model, cluster in db.execute("select model, cluster from templates where face = ?", [face]).fetchall():
-            touched[model].add(cluster)
-        db.execute("delete from faces where id = ?", [face])
+def delete_faces(store: Store, gone: Collection[StoredFace]) -> None:
+    """Delete photos with their templates. Call this in a transaction."""
+    touched = templates.clusters_of_faces(store, numbers := [face.id for face in gone])
+    faces.delete(store, numbers)
     for model, clusters in touched.items():  # a centre is an average of faces, so it too must forget
-        templates.recentre(db, model, clusters)
+        indexing.recentre(store, model, clusters)
 
 
-def delete_people(db: Database, uids: Iterable[str]) -> int:
-    """With their photos and hits. Returns how many were held."""
-    held = [row[0] for uid in uids for row in db.execute("select id from people where uid = ?", [uid])]
-    delete_faces(
-        db, [row[0] for person in held for row in db.execute("select id from faces where person = ?", [person])]
-    )
-    db.conn.executemany("delete from people where id = ?", ([person] for person in held))
+def delete_people(store: Store, uids: Collection[str]) -> int:
+    """Delete people with their photos and hits, though they may come back. Returns how many were held."""
+    held = people.with_uids(store, uids)
+    delete_faces(store, faces.of(store, [person.id for person in held]))
+    people.delete(store, uids)
     return len(held)
 
 
-def forget(db: Database, proofs: Mapping[str, str | None]) -> None:
-    """Erase the people, photos and hits that have these uids, and remember never to take them back."""
+def forget(store: Store, proofs: erased.Proofs) -> None:
+    """Erase the people, photos and hits that have these uids, end the consents that have them, and remember to."""
     if not proofs:
         return
-    uids = [[uid] for uid in proofs]
-    for _ in range(delete_people(db, proofs)):
-        audit.note(db, "a person erased")
-    # A photo that was learned from a hit goes with the hit, if that turns out to be of someone else.
-    sql = "select id from faces where uid = ?1 or digest = ?1"
-    delete_faces(db, [row[0] for uid in uids for row in db.execute(sql, uid)])
-    db.conn.executemany("delete from hits where id = ?", uids)
-    db.conn.executemany(
-        "insert into erased values (?1, ?2) on conflict do update set proof = coalesce(?2, proof)", proofs.items()
-    )
-    db.execute(
-        "delete from outbox where person in (select uid from erased)"
-        " or kind = 'hit' and hit in (select uid from erased)"
-    )
+    with store.writing():
+        uids, ended = list(proofs), people.with_consent_uids(store, proofs)
+        gone = people.with_uids(store, uids)
+        for _ in gone:
+            audit.note(store, "a person erased")
+        _delete_for_good(store, [*gone, *(person for person in ended if person.from_hub)])
+        for person in people.with_consent_uids(store, uids):
+            consent.withdraw(store, person.id, RECALLED)
+        # A photo that was learned from a hit goes with the hit, if that turns out to be of someone else.
+        if photos := faces.with_uids(store, uids):
+            erased.mark_for_scrub(store, [], (photo.digest for photo in photos))
+            delete_faces(store, photos)
+        hits.withdraw(store, hits.with_ids(store, uids))
+        erased.add(store, proofs)
+        outbox.remove_about(store, uids)
+
+
+def _delete_for_good(store: Store, gone: Sequence[Person]) -> None:
+    if gone:
+        ids = [person.id for person in gone]
+        erased.mark_for_scrub(store, ids, (face.digest for face in faces.of(store, ids)))
+        for person in gone:
+            erased.end_ids(store, person.uid, person.id)
+        delete_people(store, [person.uid for person in gone])
+
+
+def recall(store: Store, proofs: erased.Proofs) -> None:
+    """After a restore, apply what was erased or withdrawn since the backup.
+
+    An old roster may meanwhile have enrolled such a person again, under a new uid. The hash of their id tells.
+    """
+    with store.writing():
+        news = proofs.keys() - erased.among(store, proofs)
+        forget(store, proofs)
+        hashes = erased.id_hashes(store, people.ids(store) if news else [])
+        for person in people.with_ids(store, [each for known in news & hashes.keys() for each in hashes[known]]):
+            knows = any(decision.state == "withdrawn" for decision in consent_history.of(store, person.uid))
+            if not knows and not person.from_hub:
+                consent.withdraw(store, person.id, RECALLED)
 
 
 def erase(store: Store, ids: Sequence[str]) -> None:
-    """All of them, or none if one is unknown. `upkeep.scrub_if_due` then clears the file's last traces."""
-    with store.writing() as db:
-        forget(db, dict.fromkeys(people.require_own(db, person)["uid"] for person in ids))
+    """Erase all of these people, or none if one is unknown. `upkeep.scrub_if_due` then clears the last traces."""
+    with store.writing():
+        forget(store, dict.fromkeys(people.require_own(store, person).uid for person in ids))
 
 
-def erase_photo(store: Store, person: str, photo: int) -> None:
-    with store.writing() as db:
-        person = people.require(db, person)["id"]
-        face = db.execute("select uid, from_hub from faces where id = ? and person = ?", [photo, person]).fetchone()
-        if not face:
-            raise RecordError(f"{person} has no photo {photo}; `fanlight people show` lists their photos")
-        if face[1]:
+def erase_photo(store: Store, person: str, number: int) -> None:
+    with store.writing():
+        person = people.require(store, person).id
+        if not (photo := next((each for each in faces.of(store, [person]) if each.id == number), None)):
+            raise RecordError(f"{person} has no photo {number}; `fanlight people show` lists their photos")
+        if photo.from_hub:
             raise RecordError("That photo comes from the hub: erase it there, and every door will follow")
-        forget(db, {face[0]: None})
-        audit.note(db, "photo erased", person)
+        forget(store, {photo.uid: None})
+        audit.note(store, "photo erased", person)
+
+
+def delete_withdrawn_faces(store: Store) -> bool:
+    """Erase the photos and thumbnails of those whose time to take back a withdrawal is over. Whether there were any."""
+    if not people.with_faces_due(store):
+        return False
+    with store.writing():
+        for person in people.with_faces_due(store):
+            erased.mark_for_scrub(store, [person.id], [])
+            forget(store, dict.fromkeys(face.uid for face in faces.of(store, [person.id])))
+            hits.delete_thumbnails(store, person.id)
+            people.change(store, person.id, "faces deleted after a withdrawal", delete_faces_at=None)
+    return True

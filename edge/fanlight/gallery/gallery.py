@@ -9,12 +9,12 @@ import numpy as np
 from fanlight.core.clock import DAY
 from fanlight.core.settings import Settings
 from fanlight.core.values import Match
-from fanlight.gallery import templates
+from fanlight.gallery import indexing
 from fanlight.gallery.index import Index
 from fanlight.gallery.matchers import BARE, MATCHERS, Probe
 from fanlight.gallery.thresholds import Tail, Threshold
 from fanlight.harvest.quality import frontality
-from fanlight.store import retention_clock, state
+from fanlight.store import people, retention_clock, state, templates
 from fanlight.store.database import Store
 
 
@@ -23,7 +23,7 @@ class _Snapshot:
     version: tuple[int, datetime.date]
     variants: list[Index]
     names: dict[str, str]
-    least_scores: dict[str, float]
+    min_scores: dict[str, float]
 
 
 class Gallery:
@@ -54,13 +54,11 @@ class Gallery:
             self.age = age
 
     def _load(self, store: Store) -> _Snapshot:
-        templates.bring_up_to_date(store, self.matcher)
-        with store.reading() as db:
+        indexing.bring_up_to_date(store, self.matcher)
+        with store.reading():
             version = _version(store)
-            names = dict(db.execute("select id, name from people").fetchall())
-            least_scores = dict(db.execute("select id, least_score from people where least_score").fetchall())
-            variants = [templates.load_index(db, model, version[1]) for model in self.matcher.models]
-            return _Snapshot(version, variants, names, least_scores)
+            variants = [indexing.load_index(store, model, version[1]) for model in self.matcher.models]
+            return _Snapshot(version, variants, people.names(store), people.min_scores(store))
 
     def search(self, crop: np.ndarray, landmarks: np.ndarray) -> Match:
         """For the aligned face of a photo, which has no others to be blended with."""
@@ -74,19 +72,17 @@ class Gallery:
         # Just under the threshold, a stranger is still so rare that searching on would seldom find anyone better.
         found = index.candidates(probe.vector, self._settings.search, threshold.score - threshold.lead)
         named = not self.is_stale and threshold.is_met([each.score for each in found])
-        if named and found[0].score < (least := self._snapshot.least_scores.get(found[0].person, 0)):
-            return Match(None, found, least)
+        if named and found[0].score < (needed := self._snapshot.min_scores.get(found[0].person, 0)):
+            return Match(None, found, needed)
         return Match(found[0].person if named else None, found, threshold.score)
 
 
 def _age(store: Store) -> float | None:
     """Seconds since the hub last vouched for the gallery, if there is a hub. A wrong clock does not change it."""
-    with store.reading() as db:
-        fresh = state.get(db, "gallery_fresh_lived")
-        return None if fresh is None else retention_clock.last_read(db, store.clock) - fresh
+    fresh = state.GALLERY_FRESH_SINCE.get(store)
+    return None if fresh is None else retention_clock.read(store) - fresh
 
 
 def _version(store: Store) -> tuple[int, datetime.date]:
-    """The date is part of it, because consent expires at midnight."""
-    with store.reading() as db:
-        return db.execute("select revision from gallery").fetchone()[0], datetime.date.today()
+    """What changes whenever the gallery does. The date is part of it, because consent expires at midnight."""
+    return templates.revision(store), datetime.date.today()

@@ -4,7 +4,7 @@ import datetime
 
 import numpy as np
 
-from fanlight.gallery import templates
+from fanlight.gallery import indexing
 from fanlight.gallery.matchers import BARE, Matcher
 from fanlight.gallery.thresholds import Tail, Threshold
 from fanlight.store.database import Store
@@ -16,8 +16,7 @@ class Lookalikes:
     """Holds every template, expired people's too, and each new one as it comes."""
 
     def __init__(self, store: Store, matcher: Matcher) -> None:
-        with store.reading() as db:
-            index = templates.load_index(db, matcher.models[BARE], datetime.date.min)
+        index = indexing.load_index(store, matcher.models[BARE], datetime.date.min)
         self._matcher, self._blocks, self._owners = matcher, [index.vectors] if index.owners else [], list(index.owners)
 
     def check(self, people: list[str], vectors: np.ndarray) -> list[list[str]]:

@@ -1,59 +1,63 @@
-"""Everything that is held on one person."""
+"""Everything that is held on one person, as `people show`, the API and the export give it."""
 
 import json
 import zipfile
 from typing import IO, Any
 
-import numpy as np
-
 from fanlight.core.clock import iso_time
-from fanlight.gallery import people
-from fanlight.store import audit, hits
+from fanlight.store import audit, consent_history, faces, groups, hit_search, hits, people, templates
 from fanlight.store.database import Store
 
 
 def summary(store: Store, person: str) -> dict[str, Any]:
-    with store.reading() as db:
-        record = people.require(db, person)
-        photos = list(
-            db.table("faces").rows_where("person = ?", [record["id"]], "id", "id, quality, added_at, from_hub")
-        )
-        groups = people.groups_of(db, record["id"])
-        count, last = db.execute("select count(*), max(time) from hits where person = ?", [record["id"]]).fetchone()
-    return record | {
-        "consented_at": iso_time(record["consented_at"]),
-        "groups": groups,
-        "photos": [
-            {
-                "photo": each["id"],
-                "quality": round(each["quality"], 2),
-                "added_at": iso_time(each["added_at"]),
-                "from_hub": bool(each["from_hub"]),
-            }
-            for each in photos
-        ],
-        "hits": count,
-        "last_seen": last and iso_time(last),
-    }
+    """A person's record, ready to be shown as JSON."""
+    with store.reading():
+        held = people.require(store, person)
+        count, last = hit_search.count_and_last(store, held.id)
+        return {
+            "id": held.id,
+            "name": held.name,
+            "consent_state": held.consent_state,
+            "consent": held.consent,
+            "consented_at": iso_time(held.consented_at) if held.consented_at else None,
+            "consent_to_review": held.consent_doubtful,
+            "delete_faces_at": held.delete_faces_at and iso_time(held.delete_faces_at),
+            "expires": held.expires,
+            "least_score": held.min_score,
+            "uid": held.uid,
+            "from_hub": held.from_hub,
+            "expired": held.expired,
+            "groups": groups.of(store, held),
+            "photos": [
+                {
+                    "photo": face.id,
+                    "quality": round(face.quality, 2),
+                    "added_at": iso_time(face.added_at),
+                    "from_hub": face.from_hub,
+                }
+                for face in faces.of(store, [held.id])
+            ],
+            "consent_history": [decision.as_json() for decision in consent_history.of(store, held.uid)],
+            "hits": count,
+            "last_seen": last and iso_time(last),
+        }
 
 
 def export(store: Store, person: str, file: IO[bytes]) -> None:
-    """A zip of their record, enrolled faces, templates, hits and thumbnails. No path in it holds users' text."""
-    record = summary(store, person)
-    person = record["id"]
-    with store.writing() as db:
-        audit.note(db, "exported", person)
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive, store.reading() as db:
-        record["hits"] = [hit | {"time": iso_time(hit["time"])} for hit in hits.find(store, hits.Filter(person))]
-        record["audit"] = audit.entries(store, person)
-        sql = "select face, model, vector from templates join faces on faces.id = face where person = ?"
+    """Write a zip of their record, enrolled faces, templates, hits and thumbnails. No path in it holds users' text."""
+    with store.writing():
+        audit.note(store, "exported", person := people.require(store, person).id)
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive, store.reading():
+        record, photos = summary(store, person), faces.of(store, [person])
+        record["hits"] = [hit.as_json() for hit in hit_search.find(store, hit_search.Filter(person))]
+        record["audit"] = [entry.as_json() for entry in audit.entries(store, person)]
         record["templates"] = [
-            {"photo": face, "model": model, "vector": np.frombuffer(vector, "<f4").tolist()}
-            for face, model, vector in db.execute(sql, [person])
+            {"photo": each.face, "model": each.model, "vector": templates.matrix([each.vector])[0].tolist()}
+            for each in templates.of_faces(store, [photo.id for photo in photos])
         ]
         archive.writestr("person.json", json.dumps(record, ensure_ascii=False, indent=1))
-        for photo, crop in db.execute("select id, crop from faces where person = ?", [person]):
-            archive.writestr(f"photos/{photo}.jpg", crop)
+        for photo in photos:
+            archive.writestr(f"photos/{photo.id}.jpg", photo.crop)
         for hit in record["hits"]:
             if jpeg := hits.thumbnail(store, hit["id"]):
                 archive.writestr(f"hits/{hit['id']}.jpg", jpeg)

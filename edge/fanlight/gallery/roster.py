@@ -7,8 +7,9 @@ from pathlib import Path
 from fanlight.core.dates import read_dates
 from fanlight.core.errors import PhotoError, RosterError, SheetError
 from fanlight.core.sheets import Rows, read_table
+from fanlight.core.text import fault_in
+from fanlight.gallery.consent import NewPerson
 from fanlight.gallery.folders import Entry
-from fanlight.gallery.people import Person, fault_in
 
 HEADINGS = {
     "id": r"(student|staff|person|employee)?(id|idnumber)|(student|staff|employee)(number|no)",
@@ -36,7 +37,7 @@ MANGLED_ID = re.compile(r"\d[.,]\d+E\+\d+|#(N/A|REF!|VALUE!|NAME\?)", re.IGNOREC
 
 @dataclass(frozen=True)
 class Roster:
-    people: dict[str, Person]  # those who consent
+    people: dict[str, NewPerson]  # those who consent
     refusing: set[str]
     unanswered: set[str]
     has_expiry: bool
@@ -45,7 +46,7 @@ class Roster:
     def __contains__(self, person: object) -> bool:
         return person in self.people or person in self.refusing or person in self.unanswered
 
-    def identify(self, entry: Entry) -> Person:
+    def identify(self, entry: Entry) -> NewPerson:
         person = entry.person(known=self)
         if person in self.people:
             return self.people[person]
@@ -120,7 +121,9 @@ def _roster(path: Path, consent: str | None) -> Roster:
         elif "consent" in record and REFUSAL.search(answer):
             roster.refusing.add(person)
         else:
-            roster.people[person] = Person(person, answer, name and _checked(number, "name", name), dates.get(number))
+            roster.people[person] = NewPerson(
+                person, answer, name and _checked(number, "name", name), dates.get(number)
+            )
     return roster
 
 

@@ -1,71 +1,92 @@
-"""The changes to the gallery that a door has not yet had, a page at a time."""
+"""The changes to the gallery that a door has not yet had, a page at a time. No one record can hold it up."""
 
-import json
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
-from sqlite_utils import Database
+from pydantic import ValidationError
 
+from fanlight.core.checks import Check
+from fanlight.core.text import MAX_TEXT_LENGTH, fault_in
 from fanlight.hub import restores
-from fanlight.hub.doors import Door
-from fanlight.store import state
+from fanlight.store import changes, erased, faces, people, state, templates
 from fanlight.store.database import Store
+from fanlight.store.doors import Door
+from fanlight.store.people import Person
 from fanlight.sync import wire
 
 PAGE_ROWS, PAGE_PHOTOS = 2000, 250
-# Each uid's last change; and whether the person is in one of the door's groups (1), once was (0), or never (null).
-LATEST = f"""
-    select revision, tag, uid, uid in (select uid from erased),
-        (select max(current) from memberships where person = uid and name in (select value from json_each(?)))
-    from history
-    where revision > ? and revision = (select max(revision) from history as later where later.uid = history.uid)
-    order by revision limit {PAGE_ROWS}"""
+MAX_PHOTOS = 500  # of one person, so that a page always fits in a reply
 
 
-def revision(db: Database) -> int:
-    return db.execute("select coalesce(max(revision), 0) from history").fetchone()[0]
+def page(store: Store, door: Door, request: wire.ChangesRequest) -> wire.Changes:
+    """The next page after the request's cursor. Someone who may not be named is sent as having left."""
+    cursor, start = request.cursor, wire.Cursor(revision=0, tag="", groups=door.groups)
+    reply = wire.Changes(stamp=request.stamp, made=store.clock.now(), clock_trusted=store.clock.trusted, cursor=start)
+    with store.reading():
+        is_ours = not cursor or not cursor.revision or changes.has(store, cursor.revision, cursor.tag)
+        reply.restored = request.acked > door.received or not is_ours
+        if not reply.restored:
+            reply.afresh = cursor is None or cursor.groups != door.groups
+            reply.cursor = cursor.model_copy() if cursor and not reply.afresh else start
+            unsendable = _fill(store, reply, request.model)
+    if reply.restored:
+        restores.notice(store, door.name)
+    elif unsendable:
+        with store.writing():
+            state.UNSENDABLE.set(store, sorted({*state.UNSENDABLE.get(store), *unsendable}))
+    return reply
 
 
-def page(store: Store, door: Door, ask: wire.ChangesRequest) -> wire.Changes:
-    afresh = ask.cursor is None or ask.cursor.groups != door.groups
-    start = wire.Cursor(revision=0, tag="", groups=door.groups)
-    changes = wire.Changes(stamp=ask.stamp, made=store.clock.now(), clock_trusted=store.clock.trusted, cursor=start)
-    with store.reading() as db:
-        if ask.acked <= door.received and (not ask.cursor or _is_ours(db, ask.cursor)):
-            changes.afresh, changes.cursor = afresh, ask.cursor.model_copy() if ask.cursor and not afresh else start
-            _fill(db, changes, ask.model)
-            return changes
-    with store.writing() as db:
-        restores.notice(db, door.name, store.clock.now())
-    return changes.model_copy(update={"restored": True})
-
-
-def _is_ours(db: Database, cursor: wire.Cursor) -> bool:
-    return not cursor.revision or bool(
-        db.table("history").count_where("revision = ? and tag = ?", [cursor.revision, cursor.tag])
-    )
-
-
-def _fill(db: Database, changes: wire.Changes, model: str) -> None:
-    cursor, key, photos = changes.cursor, state.get(db, "proof_key"), 0
-    rows = db.execute(LATEST, [json.dumps(cursor.groups), cursor.revision]).fetchall()
-    for number, tag, uid, is_erased, is_member in rows:
-        cursor.revision, cursor.tag = number, tag
-        if is_erased:
-            changes.erased[uid] = restores.proof(key, uid)
-        elif is_member:
-            changes.people.append(_person(db, uid, model))
-            if (photos := photos + len(changes.people[-1].photos)) >= PAGE_PHOTOS:
+def _fill(store: Store, reply: wire.Changes, model: str) -> list[str]:
+    """Returns the uids of the people who could not be sent."""
+    cursor, photos, unsendable = reply.cursor, 0, []
+    found = changes.after(store, cursor.revision, cursor.groups, PAGE_ROWS)
+    members = {each.uid: each for each in people.with_uids(store, [each.uid for each in found if each.is_member])}
+    key = state.PROOF_KEY.get(store)
+    for change in found:
+        cursor.revision, cursor.tag = change.revision, change.tag
+        if not re.fullmatch(wire.UID, change.uid):
+            continue
+        if change.is_erased:
+            reply.erased[change.uid] = erased.keyed_hash(key, change.uid)
+        elif not (person := members.get(change.uid)) or not person.may_be_named:
+            reply.left += [change.uid] if change.was_member else []
+        elif record := _record(person, list(_photos(store, person, model))):
+            reply.people.append(record)
+            if (photos := photos + len(record.photos)) >= PAGE_PHOTOS:
                 break
-        elif is_member is not None:
-            changes.left.append(uid)
-    changes.more = cursor.revision < revision(db)
+        else:
+            reply.left.append(change.uid)
+            unsendable.append(change.uid)
+    reply.more = bool(found) and cursor.revision < changes.revision(store)
+    return unsendable
 
 
-def _person(db: Database, uid: str, model: str) -> wire.PersonRecord:
-    """With templates only of the model that was asked for."""
-    (record,) = db.query("select * from people where uid = ?", [uid])
-    sql = "select model, vector from templates where face = ? and instr(model, ?) = 1"
-    photos = [
-        wire.PhotoRecord.model_construct(**face, templates=dict(db.execute(sql, [face["id"], f"{model}:"]).fetchall()))
-        for face in db.query("select * from faces where person = ?", [record["id"]])
+def _record(person: Person, photos: Sequence[wire.PhotoRecord]) -> wire.PersonRecord | None:
+    """None if a door would refuse it. The words of consent are only for show there, so they are made to fit."""
+    words = str(person.consent)[:MAX_TEXT_LENGTH].strip()
+    changed = {"consent": "given" if fault_in(words) else words, "least_score": person.min_score, "photos": photos}
+    with suppress(ValidationError):
+        return wire.PersonRecord.model_validate(vars(person) | changed)
+    return None
+
+
+def _photos(store: Store, person: Person, model: str) -> Iterator[wire.PhotoRecord]:
+    """Those that are not damaged, with templates only of the model that was asked for."""
+    held = faces.of(store, [person.id])[:MAX_PHOTOS]
+    made = [
+        each for each in templates.of_faces(store, [face.id for face in held]) if each.model.startswith(f"{model}:")
     ]
-    return wire.PersonRecord(**record, photos=photos)
+    for face in held:
+        vectors = {each.model: each.vector for each in made if each.face == face.id}
+        with suppress(ValidationError):
+            yield wire.PhotoRecord.model_validate(vars(face) | {"templates": vectors})
+
+
+def checks(store: Store) -> list[Check]:
+    """Says so if anyone is kept from the doors by a damaged record."""
+    noted = people.with_uids(store, state.UNSENDABLE.get(store))
+    count = sum(person.may_be_named and not _record(person, []) for person in noted)
+    words = f"Records too damaged to send to a door: {count}. Those people are not named until saved or enrolled again."
+    return [Check("Gallery for doors", False, words)] if count else []

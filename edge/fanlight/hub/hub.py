@@ -6,9 +6,9 @@ from fanlight.core.checks import Check
 from fanlight.core.clock import Clock
 from fanlight.core.errors import SyncError
 from fanlight.core.settings import Settings
-from fanlight.hub import doors, feed, fleet, ingest
-from fanlight.hub.doors import Door
+from fanlight.hub import feed, fleet, ingest
 from fanlight.store.database import Store
+from fanlight.store.doors import Door
 from fanlight.store.workers import Worker
 from fanlight.sync import link, wire
 from fanlight.sync.service import Service
@@ -17,8 +17,10 @@ GRACE_SECONDS = 120  # after its own start, so that doors which have backed off 
 
 
 class Hub(Service):
+    """Answers its doors' calls, and watches for those that fall silent."""
+
     def __init__(self, folder: Path, settings: Settings, clock: Clock | None = None) -> None:
-        if (folder / link.FILE).exists():
+        if link.has_hub(folder):
             raise SyncError(f"The data folder {folder} is a door's; a hub needs one of its own")
         super().__init__(folder, settings, clock)
         self._patience, self._started = settings.hub.silent_minutes * 60, self.clock.uptime()
@@ -33,12 +35,12 @@ class Hub(Service):
         self._heard(store, door, upload.report)
         return receipt
 
-    def changes(self, store: Store, door: Door, ask: wire.ChangesRequest) -> wire.Changes:
-        self._heard(store, door, ask.report)
-        return feed.page(store, door, ask)
+    def changes(self, store: Store, door: Door, request: wire.ChangesRequest) -> wire.Changes:
+        self._heard(store, door, request.report)
+        return feed.page(store, door, request)
 
     def _heard(self, store: Store, door: Door, report: wire.Report | None) -> None:
-        doors.heard_from(store, door, report, min(doors.CONTACT_SECONDS, self._patience / 4))
+        fleet.heard_from(store, door, report, min(fleet.CONTACT_SECONDS, self._patience / 4))
 
     def health(self, store: Store) -> list[Check]:
-        return [*fleet.checks(store, self.settings), *super().health(store)]
+        return [*fleet.checks(store, self.settings), *feed.checks(store), *super().health(store)]

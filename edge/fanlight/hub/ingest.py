@@ -1,83 +1,126 @@
 """Takes a door's upload. Whatever is sent twice is stored once."""
 
-import json
+from dataclasses import replace
 
 from pydantic import ValidationError
-from sqlite_utils import Database
 
 from fanlight.core.errors import RefusedError
 from fanlight.core.settings import Settings
 from fanlight.gallery import corrections
-from fanlight.hub import doors, restores
-from fanlight.hub.doors import Door
-from fanlight.store import counts, ledger, retention_clock
+from fanlight.hub import restores
+from fanlight.store import counts, doors, erased, hits, people, retention_clock
 from fanlight.store.database import Store
+from fanlight.store.doors import Door
+from fanlight.store.hits import Hit
+from fanlight.store.people import Person
 from fanlight.sync import wire
-
-PERSON = (
-    "select id, exists (select 1 from memberships where person = uid and name in (select value from json_each(?)))"
-    " from people where uid = ?"
-)
 
 
 def take(store: Store, door: Door, upload: wire.Upload, settings: Settings) -> wire.Receipt:
-    refused = {}
-    with store.writing() as db:
-        if upload.acked > (received := doors.require(db, door.name).received):
-            restores.notice(db, door.name, store.clock.now())
-            return wire.Receipt(stamp=upload.stamp, restored=True)
-        restores.take_proofs(db, upload.erased)
-        intake = _Intake(db, door, settings, retention_clock.read(db, store.clock))
-        for index, letter in enumerate(upload.letters):
-            try:
-                intake.take(wire.HitRecord.model_validate(letter))
-            except ValidationError as error:
-                refused[index] = wire.fault(error)
-            except RefusedError as error:
-                refused[index] = str(error)
-        counts.take(db, door.name, upload.counts, upload.expression_counts if settings.expressions.enabled else [])
-        if upload.through:  # a door that has had nothing taken may have a new database, and counts from the start
-            last = max(upload.through, received) if upload.acked else upload.through
-            db.execute("update doors set received = ? where name = ?", [last, door.name])
-    return wire.Receipt(stamp=upload.stamp, refused=refused)
+    """Store an upload's hits, corrections, counts and erasures, all or nothing."""
+    records, refused = {}, {}
+    for index, letter in enumerate(upload.letters):
+        try:
+            records[index] = wire.HitRecord.model_validate(letter)
+        except ValidationError as error:
+            refused[index] = wire.fault(error)
+    changes_gallery = bool(upload.erased) or any(record.kind == "withdrawn" for record in records.values())
+    with store.writing(exclusive=changes_gallery):
+        door = doors.require(store, door.name, to_change=True)  # so that one door's uploads take turns
+        if not (is_behind := upload.acked > door.received):
+            restores.take_proofs(store, upload.erased)
+            refused |= _Intake(store, door, settings).take(records)
+            expressions = upload.expression_counts if settings.expressions.enabled else []
+            counts.take(store, door.name, upload.counts, expressions)
+            note_received(store, door, upload.acked, upload.through)
+    if is_behind:
+        restores.notice(store, door.name)
+        return wire.Receipt(stamp=upload.stamp, restored=True)
+    return wire.Receipt(stamp=upload.stamp, refused=dict(sorted(refused.items())))
+
+
+def note_received(store: Store, door: Door, acked: int, through: int) -> None:
+    """Remember how much of its outbox a door has sent. One with nothing `acked` may be counting from the start."""
+    if through:
+        doors.change(store, door.name, received=max(through, door.received) if acked else through)
 
 
 class _Intake:
-    def __init__(self, db: Database, door: Door, settings: Settings, lived: float) -> None:
-        self._db, self._door, self._settings, self._lived = db, door.name, settings, lived
-        self._groups, self._listeners = json.dumps(door.groups + door.past_groups), settings.listeners
+    """One upload's records of hits. What they need is read at once, and new hits are written together."""
 
-    def take(self, letter: wire.HitRecord) -> None:
-        hit, ask = letter.hit, self._db.conn.execute
-        if ask("select 1 from erased where uid in (?, ?)", [hit.person, hit.id]).fetchone():
+    def __init__(self, store: Store, door: Door, settings: Settings) -> None:
+        self._store, self._door, self._settings = store, door, settings
+        self._new, self._thumbnails = dict[str, Hit](), dict[str, bytes]()
+
+    def take(self, records: dict[int, wire.HitRecord]) -> dict[int, str]:
+        """Returns why each record that was refused, was."""
+        if not records:
+            return {}
+        store, refused = self._store, {}
+        ids, uids = {each.hit.id for each in records.values()}, {each.hit.person for each in records.values()}
+        self._now = retention_clock.read(store)
+        self._people = people.in_groups(store, uids, self._door.groups + self._door.past_groups)
+        self._held = {hit.id: hit for hit in hits.with_ids(store, ids)}
+        self._erased = erased.among(store, ids | uids)  # read last, so that what has just been erased is here
+        for index, record in records.items():
+            try:
+                self._take(record)
+            except RefusedError as error:
+                refused[index] = str(error)
+        self._save_new()
+        return refused
+
+    def _take(self, record: wire.HitRecord) -> None:
+        sent = record.hit
+        if sent.id in self._erased or sent.person in self._erased:
             return
-        person, is_for_door = ask(PERSON, [self._groups, hit.person]).fetchone() or ("", False)
-        if not is_for_door:
+        if not (person := self._people.get(sent.person)):
             raise RefusedError("the hub has no such person for this door")
-        held = ask("select door from hits where id = ?", [hit.id]).fetchone()
-        if held and held[0] != self._door:
+        if (held := self._held.get(sent.id)) and held.door != self._door.name:
             raise RefusedError("that id belongs to another door's hit")
-        if letter.kind == "withdrawn":
-            corrections.raise_bar(self._db, hit.person, hit.score)
-            if held:
-                corrections.withdraw(self._db, hit.id, self._listeners)
-        elif held:  # both changes go one way only, so their order does not matter
-            if hit.clock_trusted:
-                ask("update hits set time = ?, doubted = null where id = ? and doubted is not null", [hit.time, hit.id])
-            if hit.confirmed:
-                ask("update hits set confirmed = 1 where id = ?", [hit.id])
+        if record.kind == "withdrawn":
+            self._withdraw(sent, person, held)
+        elif held:
+            self._correct(held, sent)
+        elif person.consent_state != "given" and (sent.time >= person.consented_at or not sent.clock_trusted):
+            counts.withdraw(self._store, sent.id, sent.time, self._door.name)  # the door had not yet heard
         else:
-            self._add(letter, person)
+            self._add(record, person)
 
-    def _add(self, letter: wire.HitRecord, person: str) -> None:
-        hit, ask = letter.hit, self._db.conn.execute
-        expression = hit.expression if self._settings.expressions.enabled else None
-        doubted, lived = None if hit.clock_trusted else "", self._lived - letter.age
-        ask(
-            ledger.INSERT,
-            [hit.id, person, hit.time, hit.score, lived, hit.sequence, doubted, expression, self._door, hit.confirmed],
+    def _add(self, record: wire.HitRecord, person: Person) -> None:
+        sent = record.hit
+        self._held[sent.id] = self._new[sent.id] = Hit(
+            **sent.model_dump(exclude={"person", "clock_trusted", "expression"}),
+            person=person.id,
+            retention_time=self._now - record.age,
+            doubted=None if sent.clock_trusted else "",
+            expression=sent.expression if self._settings.expressions.enabled else None,
+            door=self._door.name,
         )
-        if letter.thumbnail:
-            ask("insert into thumbnails values (?, ?)", [hit.id, letter.thumbnail])
-        if self._listeners:
-            ledger.post(self._db, "hit", "hits.id = ?", [hit.id], self._listeners)
+        if record.thumbnail and (person.consent_state != "withdrawn" or person.delete_faces_at):
+            self._thumbnails[sent.id] = record.thumbnail
+
+    def _correct(self, held: Hit, sent: wire.SentHit) -> None:
+        """Both changes go one way only, so their order does not matter."""
+        hit = replace(held, confirmed=held.confirmed or sent.confirmed)
+        if sent.clock_trusted and not held.clock_trusted:
+            hit = replace(hit, time=sent.time, doubted=None)
+        if hit != held:
+            self._save_new()
+            hits.save(self._store, [hit])
+            self._held[hit.id] = hit
+
+    def _withdraw(self, sent: wire.SentHit, person: Person, held: Hit | None) -> None:
+        self._save_new()
+        self._erased.add(sent.id)
+        corrections.raise_min_score(self._store, person.id, sent.score)
+        if held:
+            corrections.withdraw(self._store, held, self._settings.listeners)
+        else:  # it never came, but the door's totals count it
+            counts.withdraw(self._store, sent.id, sent.time, self._door.name)
+
+    def _save_new(self) -> None:
+        hits.save(self._store, new := list(self._new.values()), self._thumbnails)
+        if self._settings.listeners:
+            hits.queue(self._store, "hit", new, self._settings.listeners)
+        self._new, self._thumbnails = {}, {}

@@ -1,74 +1,107 @@
-"""A hub that is restored from a backup must bring no erased person back.
+"""Restores a backup without bringing back anyone who has since withdrawn or been erased.
 
-It signs each erasure that it tells a door of. A door keeps those proofs, and hands them back to a hub that has
-forgotten; it cannot make one up, so it can erase nobody.
+A hub signs each erasure and withdrawal that it tells a door of. A door keeps those proofs, and hands them back to a hub
+that has forgotten; it cannot make one up, so it can erase nobody.
 """
 
 import hmac
 import logging
 from collections.abc import Mapping
-from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from sqlite_utils import Database
-
 from fanlight.gallery import erasure
-from fanlight.store import audit, backup, damage, salvage, state, upkeep
-from fanlight.store.damaged_database import DamagedDatabase
+from fanlight.store import accounts, audit, backup, damage, doors, erased, people, state, upkeep
 from fanlight.store.database import Store
+from fanlight.store.doors import Door
+from fanlight.store.people import Person
+from fanlight.store.salvage import Salvage, salvaging
 
 log = logging.getLogger("fanlight")
+CONSENT_FIELDS = ("consent_state", "consent", "consented_at", "consent_uid", "consent_doubtful", "delete_faces_at")
 DOOR_FIELDS = ("name", "token_hash", "bundle_key", "groups", "past_groups", "added_at")
-KEEP_EXPIRY = "update people set expires = :expires where uid = :uid and expires is not :expires"
-KEEP_DOOR = (
-    f"insert or ignore into doors ({', '.join(DOOR_FIELDS)}) values ({', '.join(f':{name}' for name in DOOR_FIELDS)})"
-    f" on conflict (name) do update set {', '.join(f'{name} = :{name}' for name in DOOR_FIELDS[1:])}"
-)
 
 
-def proof(key: str, uid: str) -> str:
-    return hmac.digest(key.encode(), uid.encode(), "sha256")[:16].hex()
+def take_proofs(store: Store, proofs: Mapping[str, str]) -> None:
+    """Apply those of a door's proofs that this hub did sign."""
+    if proofs:
+        key = state.PROOF_KEY.get(store)
+        signed = {
+            uid
+            for uid, proof in proofs.items()
+            if hmac.compare_digest(erased.keyed_hash(key, uid).encode(), proof.encode())
+        }
+        erasure.recall(store, dict.fromkeys(signed - erased.among(store, signed)))
 
 
-def take_proofs(db: Database, proofs: Mapping[str, str]) -> None:
-    key = state.get(db, "proof_key")
-    true = [uid for uid, claimed in proofs.items() if hmac.compare_digest(proof(key, uid).encode(), claimed.encode())]
-    erasure.forget(db, {uid: None for uid in true if not db.table("erased").count_where("uid = ?", [uid])})
-
-
-def notice(db: Database, door: str, now: float) -> None:
-    state.put(db, "restored_at", now)
-    audit.note(db, words := f"door {door} knows more than this hub, which must have been restored from a backup")
+def notice(store: Store, door: str) -> None:
+    """Record that a door has shown the hub to have gone back in time."""
+    with store.writing():
+        state.RESTORED_AT.set(store, store.clock.now())
+        audit.note(store, words := f"door {door} knows more than this hub, which must have been restored from a backup")
     log.warning(words)
 
 
 class Restored(NamedTuple):
-    kept_erasures: bool  # with expiry dates and revoked tokens
+    """What a restore could keep of the database that it replaced, and where that now is."""
+
+    kept_erasures: bool  # with withdrawals, expiry dates, groups and revoked tokens
     kept_hits: bool
     set_aside: Path | None
 
 
 def restore(path: Path, folder: Path) -> Restored:
-    """A backup takes the place of the present database, whose hits, erasures, expiry dates and tokens stay."""
+    """Put a backup in the place of the present database, keeping its hits and all that it knows to have ended."""
     with damage.replacing(folder) as (scratch, aside):
         backup.unpack(path, scratch)
-        with Store(scratch) as store, closing(DamagedDatabase(folder, store.db)) as present:
-            kept_hits = salvage.hits(present, store)
-            with store.writing() as db:
-                _keep_what_has_ended(present, db)
-                # A door's outbox will use its numbers again, and the folders set aside their names.
-                for name in ("acked", "bundles_out", "set_aside"):
-                    state.put(db, name, None)
-                if db.table("doors").count:
-                    state.put(db, "restored_at", store.clock.now())
-                audit.note(db, "restored from a backup")
-            upkeep.scrub_if_due(store)
-    return Restored(not present.harmed & {"erased", "people", "doors"}, kept_hits, aside)
+        kept_erasures, kept_hits = _take_over(folder, scratch)
+    return Restored(kept_erasures, kept_hits, aside)
 
 
-def _keep_what_has_ended(present: DamagedDatabase, db: Database) -> None:
-    db.conn.executemany(KEEP_EXPIRY, (each for each in present.rows("people", "uid", "expires") if each["expires"]))
-    erasure.forget(db, {each["uid"]: each["proof"] for each in present.rows("erased")})
-    db.conn.executemany(KEEP_DOOR, present.rows("doors", *DOOR_FIELDS))
-    db.execute("delete from sessions where expires is not null")
+def _take_over(present_folder: Path, restored_folder: Path) -> tuple[bool, bool]:
+    with Store(restored_folder) as store, salvaging(present_folder, store) as present:
+        kept_hits = present.hits()
+        with store.writing():
+            _keep_keys(present, store)
+            _keep_consent(present, store)
+            present.memberships()
+            erasure.recall(store, present.erasures())
+            _keep_doors(present, store)
+            accounts.sign_everyone_out(store)
+            # A door's outbox will use its numbers again, and the folders set aside their names.
+            for key in (state.ACKED, state.BUNDLES_OUT, state.SET_ASIDE):
+                key.clear(store)
+            if doors.names(store):
+                state.RESTORED_AT.set(store, store.clock.now())
+            audit.note(store, "restored from a backup")
+        upkeep.scrub_if_due(store)
+        return not present.harmed & {"erased", "facts", "people", "memberships", "doors"}, kept_hits
+
+
+def _keep_keys(present: Salvage, store: Store) -> None:
+    """The present key goes on signing, since the doors hold its proofs. Ids that any key has hashed stay barred."""
+    keys = [present.value(state.PROOF_KEY), state.PROOF_KEY.get(store)]
+    keys += present.value(state.EARLIER_PROOF_KEYS) + state.EARLIER_PROOF_KEYS.get(store)
+    first, *earlier = list(dict.fromkeys(filter(None, keys))) or [""]
+    state.PROOF_KEY.set(store, first)
+    state.EARLIER_PROOF_KEYS.set(store, earlier)
+
+
+def _keep_consent(present: Salvage, store: Store) -> None:
+    """Of two decisions about someone, the later stands. So does an expiry date."""
+    restored = {person.uid: person for person in people.with_ids(store, people.ids(store))}
+    for now in present.records(Person, "people"):
+        if held := restored.get(now.uid):
+            is_later = (now.consented_at or 0) > held.consented_at and not erased.among(store, [now.consent_uid])
+            consent = {name: getattr(now, name) for name in CONSENT_FIELDS} if is_later else {}
+            if (kept := replace(held, expires=now.expires or held.expires, **consent)) != held:
+                people.save(store, kept)
+    present.tables("consent_history", "former_ids")
+
+
+def _keep_doors(present: Salvage, store: Store) -> None:
+    """With their tokens and groups, but not with what the hub has had from them: they send again what is missing."""
+    for door in present.records(Door, "doors"):
+        kept = {name: getattr(door, name) for name in DOOR_FIELDS}
+        doors.save(store, replace(held, **kept) if (held := doors.find(store, door.name)) else Door(**kept))

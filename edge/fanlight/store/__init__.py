@@ -1,1 +1,1 @@
-"""What is kept, in SQLite."""
+"""All stored data, and all SQL: a module for each kind of record, on SQLite or PostgreSQL."""

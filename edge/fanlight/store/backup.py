@@ -6,18 +6,18 @@ from pathlib import Path
 from fanlight.core.errors import StoreError, reason
 from fanlight.core.files import new_file
 from fanlight.store import audit, damage
-from fanlight.store.database import FILE, Store, is_damaged
+from fanlight.store.database import Store
+from fanlight.store.sqlite import FILE, is_damaged
 
-BESIDE = ("hub.json", "certificate.pem", "key.pem", "settings.toml", "models/*.npz")
+BESIDE = ("hub.json", "certificate.pem", "key.pem", "settings.toml", "models/*.npz", "tang/*.jwk")
 
 
 def save(store: Store, path: Path) -> None:
     with new_file(path) as file, damage.scratch(store.folder) as scratch:
-        with store.writing() as db:
-            audit.note(db, "backup made")
-        store.db.execute("vacuum into ?", [str(copy := scratch / FILE)])
+        audit.note(store, "backup made")
+        store.db.copy_to(scratch)
         with zipfile.ZipFile(file, "w", strict_timestamps=False) as archive:
-            archive.write(copy, FILE)
+            archive.write(scratch / FILE, FILE)
             for other in (found for pattern in BESIDE for found in store.folder.glob(pattern)):
                 archive.write(other, other.relative_to(store.folder))
 

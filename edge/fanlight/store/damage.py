@@ -6,16 +6,16 @@ import logging
 import mmap
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-
-from sqlite_utils import Database
 
 from fanlight.core.checks import Check
 from fanlight.core.errors import StoreError
 from fanlight.core.files import locked
-from fanlight.store import audit, state
-from fanlight.store.database import FILE, explained
+from fanlight.store import audit, erased, state
+from fanlight.store.damaged_database import DamagedDatabase
+from fanlight.store.database import Store
+from fanlight.store.sqlite import FILE, explained
 
 ASIDE = "set-aside-"
 MARK = "damaged"  # left by a service that met damage while it ran, for its next start
@@ -75,31 +75,42 @@ def _set_aside(folder: Path) -> list[Path]:
     return sorted(path for path in folder.glob(f"{ASIDE}[0-9]*") if path.is_dir())
 
 
-def expire(db: Database, folder: Path, lived: float, oldest: float) -> None:
-    """Each is kept for as long as a hit is, from when it was first seen here."""
-    first_seen = state.get(db, "set_aside", {})
-    first_seen = {path.name: first_seen.get(path.name, lived) for path in _set_aside(folder)}
-    for name in [name for name, seen in first_seen.items() if seen < oldest]:
-        _delete(db, folder / name, "its hits have expired")
-        del first_seen[name]
-    state.put(db, "set_aside", first_seen or None)
+def expire(store: Store, now: float, oldest: float) -> None:
+    """Delete those that have been here as long as a hit is kept. Times are by the retention clock."""
+    with store.writing():
+        known = state.SET_ASIDE.get(store)
+        first_seen = {path.name: known.get(path.name, now) for path in _set_aside(store.folder)}
+        for name in [name for name, seen in first_seen.items() if seen < oldest]:
+            _delete(store, store.folder / name, "its hits have expired")
+            del first_seen[name]
+        state.SET_ASIDE.set(store, first_seen)
 
 
-def erase(db: Database, folder: Path, uids: Sequence[str]) -> None:
-    """One person cannot be taken out of a damaged file, so each that holds any of these uids goes whole."""
-    for path in _set_aside(folder):
-        if any(_holds(file, uids) for file in path.glob(f"{FILE}*") if file.stat().st_size):
-            _delete(db, path, "it held someone who has been erased")
+def erase(store: Store, uids: Sequence[str], hashes: set[str]) -> None:
+    """Delete each that holds any of these uids, ids or photos: one person cannot be taken out of a damaged file."""
+    for path in _set_aside(store.folder):
+        files = [file for file in path.glob(f"{FILE}*") if file.stat().st_size]
+        if any(_holds_uids(file, uids) for file in files) or (hashes and _may_hold(store, path, hashes)):
+            _delete(store, path, "it held someone who has been erased")
 
 
-def _holds(file: Path, uids: Sequence[str]) -> bool:
+def _holds_uids(file: Path, uids: Sequence[str]) -> bool:
     with file.open("rb") as opened, mmap.mmap(opened.fileno(), 0, access=mmap.ACCESS_READ) as content:
         return any(content.find(uid.encode()) >= 0 for uid in uids)
 
 
-def _delete(db: Database, path: Path, why: str) -> None:
+def _may_hold(store: Store, path: Path, hashes: set[str]) -> bool:
+    """Whether it has an id or a photo with one of these keyed hashes, or is too damaged to rule that out."""
+    with closing(DamagedDatabase(path)) as old:
+        held = set(erased.id_hashes(store, (row["id"] or "" for row in old.rows("people", "id"))))
+        key = state.PROOF_KEY.get(store)
+        held |= {erased.keyed_hash(key, row["digest"] or "") for row in old.rows("faces", "digest")}
+        return bool(held & hashes or old.harmed)
+
+
+def _delete(store: Store, path: Path, why: str) -> None:
     shutil.rmtree(path)
-    audit.note(db, words := f"the old database in {path.name} was deleted, since {why}")
+    audit.note(store, words := f"the old database in {path.name} was deleted, since {why}")
     log.warning(words)
 
 

@@ -1,25 +1,56 @@
-"""Reads a database that is about to be replaced. It may be missing, damaged, or of a newer release."""
+"""Reads a SQLite database that is about to be replaced. It may be missing, damaged, or of another release."""
 
 import sqlite3
-from collections.abc import Iterator
-from functools import cached_property
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 from sqlite_utils import Database
 
-from fanlight.store.database import read_only
+from fanlight.store.connection import Row
+from fanlight.store.migrations import later_steps, migrations
+from fanlight.store.sqlite import EmptyDatabase, SqliteConnection, read_only
 
-Row = dict[str, Any]
 LAST_ROW = 2**32
 SINGLE_STEPS = 500  # into a damaged stretch, before the steps begin to grow
+UNREADABLE = (sqlite3.DatabaseError, UnicodeError)
+KINDS = {"text": str, "integer": int, "boolean": int, "real": float, "blob": bytes}
+# These are large, and no step after the first release has changed them, so they are never copied to be migrated.
+READ_IN_PLACE = ("thumbnails", "templates", "clusters")
+
+
+@dataclass(frozen=True)
+class Table:
+    """What a table should hold."""
+
+    kinds: dict[str, type]  # by column
+    has_rowid: bool
+
+
+@cache
+def schema(steps: int | None = None) -> dict[str, Table]:
+    """The tables after all the later migrations, or the first few. Each comes after those that it refers to."""
+    with closing(EmptyDatabase(steps)) as empty:
+        return {
+            table.name: Table(
+                {column.name: KINDS[column.type.lower()] for column in table.columns},
+                "without rowid" not in table.schema,
+            )
+            for table in empty.utils.tables
+            if not table.name.startswith(("_", "sqlite_"))
+        }
 
 
 class DamagedDatabase:
-    """It never writes to the file. `schema` is a sound database, which says what the tables should hold."""
+    """Gives the rows of a folder's database that can still be read. It never writes to the file."""
 
-    def __init__(self, folder: Path, schema: Database) -> None:
-        self._folder, self._schema = folder, schema
+    def __init__(self, folder: Path, steps: int | None = None) -> None:
+        self._folder, self._steps = folder, steps
+        self._migrated: DamagedDatabase | None = None
         self.harmed = set[str]()  # the tables of which something could not be read
 
     @cached_property
@@ -29,10 +60,13 @@ class DamagedDatabase:
         return connection
 
     def rows(self, table: str, *columns: str) -> Iterator[Row]:
-        """Those that can be read, with all their columns unless some are named."""
-        described = self._schema.table(table)
-        kinds = {name: kind for name, kind in described.columns_dict.items() if name in columns or not columns}
-        read = self._until_damage if "without rowid" in described.schema else self._past_damage
+        """The rows that can be read, with all their columns unless some are named."""
+        if self._migrated and table not in READ_IN_PLACE:
+            yield from self._migrated.rows(table, *columns)
+            return
+        described = schema(self._steps)[table]
+        kinds = {name: kind for name, kind in described.kinds.items() if name in columns or not columns}
+        read = self._past_damage if described.has_rowid else self._until_damage
         for values in read(table, ", ".join(kinds)):
             row = dict(zip(kinds, values, strict=True))
             if all(value is None or isinstance(value, kinds[name]) for name, value in row.items()):
@@ -43,7 +77,7 @@ class DamagedDatabase:
     def _until_damage(self, table: str, columns: str) -> Iterator[list[Any]]:
         try:
             yield from self._connection.execute(f"select {columns} from {table}")
-        except (sqlite3.DatabaseError, UnicodeError):
+        except UNREADABLE:
             self.harmed.add(table)
 
     def _past_damage(self, table: str, columns: str) -> Iterator[list[Any]]:
@@ -52,7 +86,7 @@ class DamagedDatabase:
         while start < LAST_ROW:
             try:
                 found = self._connection.execute(sql, [start]).fetchone()
-            except (sqlite3.DatabaseError, UnicodeError):
+            except UNREADABLE:
                 self.harmed.add(table)
                 start, failures = start + 2 ** (failures // SINGLE_STEPS), failures + 1
                 continue
@@ -61,6 +95,52 @@ class DamagedDatabase:
             start, failures = max(found[0], start) + 1, 0
             yield found[1:]
 
+    def _steps_taken(self) -> int:
+        """How many later migrations it has had: by its own record or, as that may be damaged, by its columns."""
+        recorded, columns = set(), set()
+        with suppress(*UNREADABLE):
+            recorded = {step.name for step in migrations.applied(Database(self._connection, execute_plugins=False))}
+        if recorded >= set(later_steps):
+            return len(later_steps)
+        for table in schema():
+            with suppress(*UNREADABLE):
+                columns |= {(table, row[1]) for row in self._connection.execute(f"pragma table_info({table})")}
+        taken = (
+            number
+            for number, name in enumerate(later_steps, 1)
+            if name in recorded or (_columns(number) - _columns(number - 1)) & columns
+        )
+        return max(taken, default=0)
+
+    @contextmanager
+    def up_to_date(self, scratch: Path) -> Iterator[None]:
+        """Meanwhile, an earlier release's rows come as the migrations make them: from a copy inside `scratch`."""
+        if (steps := self._steps_taken()) == len(later_steps):
+            yield
+            return
+        self._steps = steps
+        with tempfile.TemporaryDirectory(dir=scratch) as folder:
+            with closing(SqliteConnection(Path(folder), steps)) as copy:
+                for table in schema(steps):
+                    if table not in (*READ_IN_PLACE, "gallery"):
+                        copy_rows(copy, table, self.rows(table))
+            SqliteConnection(Path(folder)).close()
+            with closing(DamagedDatabase(Path(folder))) as self._migrated:
+                yield
+
     def close(self) -> None:
         if "_connection" in vars(self):
             self._connection.close()
+
+
+def _columns(steps: int) -> set[tuple[str, str]]:
+    return {(name, column) for name, table in schema(steps).items() for column in table.kinds}
+
+
+def copy_rows(db: SqliteConnection, table: str, rows: Iterable[Row], on_conflict: str = "ignore") -> None:
+    """Insert rows that were read out of another database, but for those whose person or hit is not in this one."""
+    with db.transaction(write=True):
+        for row in rows:
+            places = ", ".join(f":{column}" for column in row)
+            with suppress(sqlite3.IntegrityError):
+                db.driver.execute(f"insert or {on_conflict} into {table} ({', '.join(row)}) values ({places})", row)

@@ -1,80 +1,148 @@
-"""Finding the hits on record."""
+"""Hits and their thumbnails: writing them, each with its place in the outbox. `hit_search` lists them."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from fanlight.core.clock import iso_time
+from fanlight.core.images import to_jpeg
+from fanlight.core.settings import Settings
+from fanlight.core.values import Passage
+from fanlight.store import counts, outbox, people, retention_clock, state
+from fanlight.store.connection import as_row, stored_as
 from fanlight.store.database import Store
 
-PAGE = 2000
-COLUMNS = (
-    "hits.id, time, person, name, round(score, 4) as score, door, expression, confirmed, sequence,"
-    " doubted is null as clock_trusted, uid"
-)
-READABLE = {
-    False: ["time", "person", "name", "score", "id", "door", "expression", "confirmed", "clock_trusted", "sequence"],
-    True: ["day", "person", "name", "first", "last", "passages"],
-}
-_SHOWN: dict[str, Callable[[Any], object]] = {
-    **dict.fromkeys(("time", "first", "last"), iso_time),
-    **dict.fromkeys(("confirmed", "clock_trusted"), bool),
-}
+EXPIRY_BATCH = 5000  # hits in a transaction, so that other writers do not wait long
+THUMBNAIL_QUALITY = 85
 
 
 @dataclass(frozen=True)
-class Filter:
-    person: str | None = None
-    since: float = float("-inf")
-    before: float = float("inf")
-    door: str | None = None
-    id: str = ""  # of hits at exactly `before`, those with a lower id are included: the way to the next page
+class Hit:
+    """One passage of someone who was named."""
 
-    def as_sql(self) -> str:
-        parts = ["time >= :since and time <= :before and (time < :before or hits.id < :id)"]
-        if self.person is not None:
-            parts.append("person = :person")
-        if self.door is not None:  # the plus keeps to the person's index, and the last test lets in the door's
-            parts.append("+door = :door" if self.person is not None else "door = :door and door != ''")
-        return " and ".join(parts)
+    id: str  # random, so that no two doors or restored backups share one
+    person: str  # their id
+    time: float
+    score: float
+    retention_time: float = field(metadata=stored_as("lived"))  # its time by the retention clock
+    sequence: int = 0  # its place among its door's hits
+    doubted: str | None = None  # if the clock was not trusted: the boot in which the hit was made
+    expression: str | None = None  # only where the site keeps expressions with names
+    door: str = ""  # at a hub
+    confirmed: bool = False
+    held: bool = False  # it may be of a photo or a screen, and waits for review
+    entered: bool = True  # they came through the door, and did not just pass it
+
+    @property
+    def clock_trusted(self) -> bool:
+        return self.doubted is None
+
+    def as_sent(self, uid: str) -> dict[str, Any]:
+        """As it leaves this machine, with its person's uid."""
+        sent = vars(self) | {"person": uid, "clock_trusted": self.clock_trusted}
+        return {name: value for name, value in sent.items() if name not in ("retention_time", "doubted")}
 
 
-def find(store: Store, wanted: Filter, page: int = PAGE) -> Iterator[dict[str, Any]]:
-    """Newest first. It reads a page at a time, so that a slow reader never holds up an erasure."""
+def save(store: Store, hits: Sequence[Hit], thumbnails: Mapping[str, bytes] | None = None) -> None:
+    """Write new or changed hits, and the thumbnails, by hit, of those that are new."""
+    with store.writing():
+        store.db.upsert("hits", "id", *map(as_row, hits))
+        store.db.insert("thumbnails", [{"hit": hit, "jpeg": jpeg} for hit, jpeg in (thumbnails or {}).items()])
+
+
+def record(store: Store, passage: Passage, settings: Settings) -> bool:
+    """Count a passage at this door, and keep a hit if it has a name. Returns whether one was kept.
+
+    None is for someone who withdrew or was erased while they walked through.
+    """
+    with store.writing():
+        person = people.find(store, passage.person) if passage.person else None
+        if named := bool(person and person.consent_state == "given"):
+            _add(store, passage, settings)
+        counts.add(store, passage, named, settings.expressions.enabled)
+    return named
+
+
+def _add(store: Store, passage: Passage, settings: Settings) -> None:
+    clock, (sequence, latest) = store.clock, state.LAST_HIT.get(store)
+    hit = Hit(
+        id=people.new_uid(),
+        person=passage.person or "",
+        # After a power cut the clock may be behind the last hit, and a list by time must still keep their order.
+        time=passage.time if clock.trusted else max(passage.time, latest + 0.001),
+        score=passage.score,
+        retention_time=retention_clock.tick(store) - max(clock.now() - passage.time, 0),
+        sequence=sequence + 1,
+        doubted=None if clock.trusted else clock.boot,
+        expression=passage.expression if settings.expressions.keep_with_names else None,
+        entered=passage.entered,
+    )
+    save(store, [hit], {} if passage.thumbnail is None else {hit.id: to_jpeg(passage.thumbnail, THUMBNAIL_QUALITY)})
+    state.LAST_HIT.set(store, (hit.sequence, hit.time))
+    queue(store, "hit", [hit], settings.listeners)
+
+
+def queue(store: Store, kind: str, hits: Sequence[Hit], listeners: Sequence[str] = ()) -> None:
+    """Put hits in the outbox for these listeners, and for the hub. A hub hears only of the people that it sent."""
+    with store.writing():
+        owners = {person.id: person for person in people.with_ids(store, {hit.person for hit in hits})}
+        for hit in hits:
+            destinations = [*listeners, *([outbox.HUB] if owners[hit.person].from_hub else [])]
+            outbox.add(store, destinations, kind, hit.as_sent(owners[hit.person].uid), hit.retention_time)
+
+
+def queue_all_again(store: Store) -> None:
+    """For a hub that has lost hits: queue each of its people's that is not waiting already."""
     sql = (
-        f"select {COLUMNS} from hits cross join people on people.id = person"
-        f" where {wanted.as_sql()} order by time desc, hits.id desc limit :page"
+        "select hits.* from hits join people on people.id = person where from_hub"
+        " and not exists (select 1 from outbox where hit = hits.id and destination = ?) order by sequence"
     )
-    place = asdict(wanted) | {"page": page}
-    while True:
-        with store.reading() as db:
-            rows = list(db.query(sql, place))
-        if not rows:
-            return
-        place |= {"before": rows[-1]["time"], "id": rows[-1]["id"]}
-        yield from rows
+    with store.writing():
+        queue(store, "hit", store.db.records(Hit, sql, [outbox.HUB]))
 
 
-def by_day(store: Store, wanted: Filter) -> list[dict[str, Any]]:
-    """For each local day and person: when they were first and last seen. The latest day comes first."""
-    days = (
-        "select date(time, 'unixepoch', 'localtime') as day, person, min(time) as first, max(time) as last,"
-        f" count(*) as passages from hits where {wanted.as_sql()} group by day, person"
-    )
-    sql = f"select days.*, name from ({days}) as days join people on id = person order by day desc, first"
-    with store.reading() as db:
-        return list(db.query(sql, asdict(wanted)))
-
-
-def readable(store: Store, wanted: Filter, daily: bool = False) -> Iterator[dict[str, Any]]:
-    return (as_read(row, daily) for row in (by_day(store, wanted) if daily else find(store, wanted)))
-
-
-def as_read(row: dict[str, Any], daily: bool = False) -> dict[str, Any]:
-    """As a list, an export and the API give it."""
-    return {column: _SHOWN[column](row[column]) if column in _SHOWN else row[column] for column in READABLE[daily]}
+def with_ids(store: Store, ids: Collection[str]) -> list[Hit]:
+    return store.db.records(Hit, "select * from hits where id in ?", [list(ids)])
 
 
 def thumbnail(store: Store, hit: str) -> bytes | None:
-    with store.reading() as db:
-        return next((row[0] for row in db.execute("select jpeg from thumbnails where hit = ?", [hit])), None)
+    return store.db.value("select jpeg from thumbnails where hit = ?", [hit])
+
+
+def withdraw(store: Store, hits: Iterable[Hit]) -> None:
+    """Delete hits that named the wrong person. Their passages then count as strangers'."""
+    with store.writing():
+        for hit in hits:
+            counts.withdraw(store, hit.id, hit.time, hit.door)
+            store.db.execute("delete from hits where id = ?", [hit.id])
+
+
+def delete_thumbnails(store: Store, person: str) -> None:
+    store.db.execute("delete from thumbnails where hit in (select id from hits where person = ?)", [person])
+
+
+def drop_oldest_thumbnails(store: Store, even_if_waiting: bool) -> int:
+    """Make room at a door by deleting a few. Returns how many."""
+    where = "true" if even_if_waiting else f"hit not in ({outbox.WAITING_FOR_HUB})"
+    oldest = f"select hit from thumbnails join hits on id = hit where {where} order by lived limit 100"
+    return store.db.execute(f"delete from thumbnails where hit in ({oldest})")
+
+
+def expire(store: Store, oldest: float) -> int:
+    """Delete the hits from before this time of the retention clock, unless the hub has yet to take them."""
+    old = f"select id from hits where lived < ? and id not in ({outbox.WAITING_FOR_HUB}) order by lived limit ?"
+    expired = 0
+    while ids := store.db.column(old, [oldest, EXPIRY_BATCH]):
+        expired += store.db.execute("delete from hits where id in ?", [ids])
+    return expired
+
+
+def correct_times(store: Store) -> None:
+    """Once the clock is trusted, give this boot's earlier hits their true times. An earlier boot's stay marked."""
+    clock = store.clock
+    if not clock.trusted or not store.db.count("hits", "doubted = ?", [clock.boot]):
+        return
+    with store.writing():
+        born = clock.now() - retention_clock.tick(store)
+        doubted = store.db.records(Hit, "select * from hits where doubted = ? order by sequence", [clock.boot])
+        save(store, corrected := [replace(hit, time=born + hit.retention_time, doubted=None) for hit in doubted])
+        queue(store, "hit", corrected)

@@ -1,46 +1,43 @@
-"""How long this data folder has lived, in seconds. Retention goes by it, so that a jump of the clock purges nothing.
+"""Seconds since the data was made, by a clock that nobody sets. Retention goes by it, so a wrong time purges nothing.
 
 While the machine is on, it follows the uptime. Time spent off counts once a trusted clock says how long that was.
 """
 
-from typing import Any
-
-from sqlite_utils import Database
+from dataclasses import replace
 
 from fanlight.core.clock import DAY, HOUR, Clock
 from fanlight.store import state
+from fanlight.store.database import Store
+from fanlight.store.state import ClockReading
 
 MAX_OFF_SECONDS = 366 * DAY  # a clock that says more is likelier to be wrong
 
 
-def read(db: Database, clock: Clock) -> float:
-    """Call this inside a transaction that may write."""
-    saved = state.get(db, "odometer", {"boot": None, "lived": 0, "born": None, "vouched": False})
-    current, uptime = dict(saved), clock.uptime()
-    if current["boot"] != clock.boot:
-        current |= {"boot": clock.boot, "at_boot": current["lived"] - uptime, "vouched": False}
-    if clock.trusted and not current["vouched"]:
-        off = 0 if current["born"] is None else clock.now() - current["born"] - (current["at_boot"] + uptime)
-        if 0 < off < MAX_OFF_SECONDS:
-            current["at_boot"] += off
-            db.execute("update hits set lived = lived + ? where doubted = ?", [off, clock.boot])
-        current["vouched"] = True
-    lived = current["at_boot"] + uptime
-    if current != saved or lived - saved["lived"] > HOUR:
-        state.put(
-            db,
-            "odometer",
-            current | {"lived": lived, "born": clock.now() - lived if clock.trusted else current["born"]},
-        )
-    return lived
+def advanced(saved: ClockReading, clock: Clock) -> tuple[ClockReading, float]:
+    """A saved reading brought up to now, and the time spent off that this has added."""
+    uptime, off = clock.uptime(), 0.0
+    if saved.boot != clock.boot:
+        saved = replace(saved, boot=clock.boot, at_boot=saved.lived - uptime, vouched=False)
+    if clock.trusted and not saved.vouched:
+        off = 0 if saved.born is None else clock.now() - saved.born - (saved.at_boot + uptime)
+        off = off if 0 < off < MAX_OFF_SECONDS else 0
+        saved = replace(saved, at_boot=saved.at_boot + off, vouched=True)
+    time = saved.at_boot + uptime
+    return replace(saved, lived=time, born=clock.now() - time if clock.trusted else saved.born), off
 
 
-def last_read(db: Database, clock: Clock) -> float:
-    """The same without writing, and so a little short until `read` has been called in this boot."""
-    return reading(state.get(db, "odometer"), clock)
+def read(store: Store) -> float:
+    """Its time now, without writing anything."""
+    return advanced(state.RETENTION_CLOCK.get(store), store.clock)[0].lived
 
 
-def reading(saved: dict[str, Any] | None, clock: Clock) -> float:
-    if saved is None:
-        return 0
-    return saved["at_boot"] + clock.uptime() if saved["boot"] == clock.boot else saved["lived"]
+def tick(store: Store) -> float:
+    """Its time now, which is also saved if the last saving is an hour old or from another boot."""
+    with store.writing():
+        saved = state.RETENTION_CLOCK.get(store)
+        now, off = advanced(saved, store.clock)
+        if off:
+            store.db.execute("update hits set lived = lived + ? where doubted = ?", [off, now.boot])
+        if (now.boot, now.vouched) != (saved.boot, saved.vouched) or now.lived - saved.lived > HOUR:
+            state.RETENTION_CLOCK.set(store, now)
+    return now.lived

@@ -1,88 +1,124 @@
-"""What a new or restored database takes over from the one whose place it takes."""
+"""What a new or restored database takes over from the one whose place it takes. Both are SQLite files."""
 
 import json
 import shutil
-import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from typing import Any
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any, TypeVar
 
 from fanlight.core.machine import LOW_DISK
 from fanlight.store import retention_clock, state
-from fanlight.store.damaged_database import DamagedDatabase, Row
+from fanlight.store.connection import Row, from_row
+from fanlight.store.damaged_database import DamagedDatabase, copy_rows, schema
 from fanlight.store.database import Store
+from fanlight.store.sqlite import SqliteConnection
 
-HIT_TABLES = {"people", "outbox", "hits", "counts", "expression_counts", "thumbnails"}
+Value = TypeVar("Value")
+HIT_TABLES = ("outbox", "hits", "counts", "expression_counts", "withdrawn_hits", "thumbnails")
+# Made anew, or taken over in a way of their own. Every other table is copied as it is.
+NOT_COPIED = (*HIT_TABLES, "facts", "faces", "templates", "clusters", "gallery", "history", "arriving", "unscrubbed")
 # Not the place in the hub's changes: without it, the door asks for the whole gallery.
-SITE_FACTS = ("zone", "keep_days", "odometer", "gallery_fresh_lived")
+SITE_STATE: tuple[state.Key, ...] = (
+    state.ZONE,
+    state.KEEP_DAYS,
+    state.RETENTION_CLOCK,
+    state.GALLERY_FRESH_SINCE,
+    state.PROOF_KEY,
+    state.EARLIER_PROOF_KEYS,
+)
 
 
-def everything(old: DamagedDatabase, store: Store) -> None:
-    """For a door's empty database. The hub's photos are left, since it sends them quicker than templates are made."""
-    known = _facts(old)
-    with store.writing() as db:
-        for name in SITE_FACTS:
-            state.put(db, name, known.get(name))
-    for table in ("erased", "accounts", "sessions", "people", "memberships", "audit"):
-        _copy(store, table, old.rows(table))
-    _copy(store, "faces", _own_faces(old))
-    hits(old, store)
+class Salvage:
+    """Moves what can be read of an old database into a new store."""
+
+    def __init__(self, old: DamagedDatabase, store: Store) -> None:
+        assert isinstance(store.db, SqliteConnection)
+        self._old, self._store, self._db = old, store, store.db
+        self.harmed = old.harmed
+        self._state = {row["name"]: row["value"] for row in old.rows("facts")}
+
+    def value(self, key: state.Key[Value]) -> Value:
+        """One of the old database's single values."""
+        with suppress(KeyError, IndexError, TypeError, ValueError):
+            return key.decode(json.loads(self._state[key.name]))
+        return key.default
+
+    def records(self, kind: type[Value], table: str) -> Iterator[Value]:
+        """The records of one of the old database's tables."""
+        for row in self._old.rows(table):
+            try:
+                yield from_row(kind, row)
+            except (KeyError, TypeError, ValueError):
+                self.harmed.add(table)
+
+    def erasures(self) -> dict[str, str | None]:
+        return {row["uid"]: row["proof"] for row in self._old.rows("erased") if row["uid"]}
+
+    def tables(self, *names: str) -> None:
+        """Take over the rows of these tables that are missing here, and that belong to something that is here."""
+        for table in names:
+            copy_rows(self._db, table, self._old.rows(table))
+
+    def everything(self) -> None:
+        """Fill a door's empty database. The hub's photos are left: it sends them quicker than templates are made."""
+        for key in SITE_STATE:
+            key.set(self._store, self.value(key))
+        self.tables(*(table for table in schema() if table not in NOT_COPIED))
+        copy_rows(self._db, "faces", self._own_faces())
+        self.hits()
+
+    def memberships(self) -> None:
+        """Whoever has left a group stays out of it, and whoever has joined one for the first time stays in."""
+        self.tables("memberships")
+        left = [(row["person"], row["name"]) for row in self._old.rows("memberships") if not row["current"]]
+        self._db.execute_many("update memberships set current = false where person = ? and name = ? and current", left)
+
+    def hits(self) -> bool:
+        """Take over the hits, with their counts and their places in the outbox. Returns whether all could be read."""
+        store, old, db = self._store, self._old, self._db
+        now = retention_clock.tick(store)
+        ahead = now - retention_clock.advanced(self.value(state.RETENTION_CLOCK), store.clock)[0].lived
+        state.LAST_HIT.set(store, max(self.value(state.LAST_HIT), state.LAST_HIT.get(store)))
+        queued = set(db.rows("select destination, kind, record from outbox"))
+
+        def aged(rows: Iterable[Row]) -> Iterable[Row]:
+            return (row | {"lived": min((row["lived"] or 0) + ahead, now)} for row in rows)
+
+        waiting = (row for row in old.rows("outbox") if (row["destination"], row["kind"], row["record"]) not in queued)
+        copy_rows(db, "outbox", (row | {"sequence": None} for row in aged(waiting)))
+        present = self.present_ids()
+        copy_rows(db, "hits", (hit | {"person": present.get(hit["person"])} for hit in aged(old.rows("hits"))))
+        for table in ("counts", "expression_counts", "withdrawn_hits"):
+            copy_rows(db, table, old.rows(table), "replace")
+        copy_rows(db, "thumbnails", self._thumbnails())
+        return not self.harmed & {"people", *HIT_TABLES}
+
+    def present_ids(self) -> dict[str, Any]:
+        """The id that each of the old database's people has here. It goes by uid, since an id may have passed on."""
+        ids = dict(self._db.rows("select uid, id from people"))
+        return {person["id"]: ids.get(person["uid"]) for person in self._old.rows("people", "id", "uid")}
+
+    def _thumbnails(self) -> Iterator[Row]:
+        """For as long as they leave the door room to run."""
+        for thumbnail in self._old.rows("thumbnails"):
+            if shutil.disk_usage(self._store.folder).free < LOW_DISK:
+                self.harmed.add("thumbnails")
+                return
+            yield thumbnail
+
+    def _own_faces(self) -> Iterator[Row]:
+        """SQLite does not check what a value holds, and half a face would match the wrong people."""
+        for face in (face for face in self._old.rows("faces") if not face["from_hub"]):
+            if zlib.crc32(face["crop"] or b"") == face["checksum"]:
+                yield face
+            else:
+                self.harmed.add("faces")
 
 
-def hits(old: DamagedDatabase, store: Store) -> bool:
-    """With their counts and their places in the outbox. Returns whether all could be read."""
-    known = _facts(old)
-    with store.writing() as db:
-        now = retention_clock.read(db, store.clock)
-        ahead = now - retention_clock.reading(known.get("odometer"), store.clock)
-        state.put(db, "last_hit", known.get("last_hit") or state.get(db, "last_hit"))
-        ids = dict(db.execute("select uid, id from people").fetchall())
-        queued = set(db.execute("select destination, kind, record from outbox").fetchall())
-
-    def aged(rows: Iterable[Row]) -> Iterable[Row]:
-        return (row | {"lived": min((row["lived"] or 0) + ahead, now)} for row in rows)
-
-    letters = (row for row in old.rows("outbox") if (row["destination"], row["kind"], row["record"]) not in queued)
-    _copy(store, "outbox", (row | {"sequence": None} for row in aged(letters)))
-    # By uid, since an id may have passed to someone else.
-    present = {person["id"]: ids.get(person["uid"]) for person in old.rows("people", "id", "uid")}
-    _copy(store, "hits", (hit | {"person": present.get(hit["person"])} for hit in aged(old.rows("hits"))))
-    for table in ("counts", "expression_counts"):
-        _copy(store, table, old.rows(table), "replace")
-    _copy(store, "thumbnails", _thumbnails(old, store))
-    return not old.harmed & HIT_TABLES
-
-
-def _copy(store: Store, table: str, rows: Iterable[Row], on_conflict: str = "ignore") -> None:
-    with store.writing() as db:
-        places = ", ".join(f":{column}" for column in db.table(table).columns_dict)
-        for row in rows:
-            with suppress(sqlite3.IntegrityError):  # what it belongs to is not here
-                db.conn.execute(f"insert or {on_conflict} into {table} values ({places})", row)
-
-
-def _facts(old: DamagedDatabase) -> dict[str, Any]:
-    known = {}
-    for fact in old.rows("facts"):
-        with suppress(TypeError, ValueError):
-            known[fact["name"]] = json.loads(fact["value"])
-    return known
-
-
-def _thumbnails(old: DamagedDatabase, store: Store) -> Iterator[Row]:
-    """For as long as they leave the door room to run."""
-    for thumbnail in old.rows("thumbnails"):
-        if shutil.disk_usage(store.folder).free < LOW_DISK:
-            old.harmed.add("thumbnails")
-            return
-        yield thumbnail
-
-
-def _own_faces(old: DamagedDatabase) -> Iterator[Row]:
-    """SQLite does not check what a value holds, and half a face would match the wrong people."""
-    for face in (face for face in old.rows("faces") if not face["from_hub"]):
-        if zlib.crc32(face["crop"] or b"") == face["checksum"]:
-            yield face
-        else:
-            old.harmed.add("faces")
+@contextmanager
+def salvaging(folder: Path, store: Store) -> Iterator[Salvage]:
+    """From the database in `folder`, into a store that lies in a scratch folder."""
+    with closing(DamagedDatabase(folder)) as old, old.up_to_date(store.folder):
+        yield Salvage(old, store)

@@ -1,27 +1,103 @@
-"""Single values that need no table of their own. Call these inside a transaction."""
+"""Single values that need no table of their own, each with its type."""
 
 import json
 import secrets
-from typing import Any
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from typing import Any, Generic, TypeVar
 
-from sqlite_utils import Database
+from fanlight.core.settings import Polygon
+from fanlight.store.database import Store
 
-
-def get(db: Database, name: str, default: Any = None) -> Any:
-    row = db.execute("select value from facts where name = ?", [name]).fetchone()
-    return json.loads(row[0]) if row else default
-
-
-def put(db: Database, name: str, value: Any) -> None:
-    """None removes it. An unchanged value writes nothing to the card."""
-    if value is None:
-        db.execute("delete from facts where name = ?", [name])
-    else:
-        sql = "insert into facts values (?1, ?2) on conflict do update set value = ?2 where value != ?2"
-        db.execute(sql, [name, json.dumps(value)])
+Value = TypeVar("Value")
 
 
-def secret(db: Database, name: str) -> str:
-    """Made on first use."""
-    put(db, name, value := get(db, name) or secrets.token_hex(32))
+@dataclass(frozen=True)
+class Key(Generic[Value]):
+    """One value's name in the database, its default, and how its type is made from JSON."""
+
+    name: str
+    default: Value
+    decode: Callable[[Any], Value] = lambda value: value
+
+    def get(self, store: Store) -> Value:
+        text = store.db.value("select value from facts where name = ?", [self.name])
+        return self.default if text is None else self.decode(json.loads(text))
+
+    def set(self, store: Store, value: Value) -> None:
+        """Store it. An unchanged value writes nothing to the card."""
+        if value == self.default:
+            self.clear(store)
+            return
+        row = {"name": self.name, "value": json.dumps(value, default=asdict)}
+        store.db.insert("facts", [row], "(name) do update set value = :value where facts.value != :value")
+
+    def clear(self, store: Store) -> None:
+        store.db.execute("delete from facts where name = ?", [self.name])
+
+
+def secret(store: Store, key: Key[str]) -> str:
+    """A random value that is made on first use, and is then the same for every process."""
+    if not (value := key.get(store)):
+        with store.writing():
+            key.set(store, value := key.get(store) or secrets.token_hex(32))
     return value
+
+
+@dataclass(frozen=True)
+class ClockReading:
+    """What `retention_clock` last saved. The fields have the names under which they are stored."""
+
+    boot: str | None = None
+    lived: float = 0  # the retention clock's time
+    at_boot: float = 0  # its time when the machine started
+    born: float | None = None  # the true time at which it stood at 0
+    vouched: bool = False  # whether the time spent off before this boot has been added
+
+
+@dataclass(frozen=True)
+class FeedPosition:
+    """How far a door has read its hub's changes."""
+
+    revision: int
+    tag: str
+    groups: list[str]
+
+
+@dataclass(frozen=True)
+class Download:
+    """Changes of which a door has some pages, but not yet all."""
+
+    cursor: FeedPosition
+    afresh: bool
+
+
+# Of any data folder
+KEEP_DAYS = Key[int]("keep_days", 30)
+RETENTION_CLOCK = Key("odometer", ClockReading(), lambda saved: ClockReading(**saved))
+SET_ASIDE = Key[dict[str, float]]("set_aside", {})  # when each was first seen, by the retention clock
+COOKIE_KEY = Key[str]("cookie_key", "")
+FIRST_LINK = Key[str]("first_link", "")  # the hash of its token
+PROOF_KEY = Key[str]("proof_key", "")  # signs erasures, and hashes the ids that must not come back
+EARLIER_PROOF_KEYS = Key[list[str]]("earlier_proof_keys", [])  # of databases that a restore has replaced
+
+# Of a door
+ZONE = Key[Polygon | None]("zone", None, lambda corners: tuple(map(tuple, corners)))
+LAST_HIT = Key[tuple[int, float]]("last_hit", (0, 0), lambda saved: (saved[0], saved[1]))  # its sequence and time
+CURSOR = Key[FeedPosition | None]("cursor", None, lambda saved: FeedPosition(**saved))
+DOWNLOAD = Key[Download | None](
+    "arrival", None, lambda saved: Download(FeedPosition(**saved["cursor"]), saved["afresh"])
+)
+ACKED = Key[int]("acked", 0)  # the last place in the outbox that the hub has been heard to take
+GALLERY_FRESH_AT = Key[float | None]("gallery_fresh_at", None)  # when the hub last vouched for the gallery
+GALLERY_FRESH_SINCE = Key[float | None]("gallery_fresh_lived", None)  # the same, by the retention clock
+GALLERY_MADE_AT = Key[float]("gallery_made_at", 0)  # by the hub's clock
+BY_STICK = Key[bool]("by_stick", False)
+BUNDLE_MADE_AT = Key[float]("bundle_made_at", 0)
+BUNDLES_OUT = Key[list[tuple[str, int]]]("bundles_out", [])  # each one's stamp, and its last place in the outbox
+
+# Of a hub
+HUB_ID = Key[str]("hub_id", "")
+HUB_URL = Key[str | None]("hub_url", None)
+RESTORED_AT = Key[float | None]("restored_at", None)
+UNSENDABLE = Key[list[str]]("unsendable", [])  # the uids of people whose record is too damaged to send to a door

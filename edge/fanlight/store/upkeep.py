@@ -1,4 +1,4 @@
-"""Keeps the data folder in order: retention, the traces of erasure, and room on the disk."""
+"""Keeps the stored data in order: retention, the traces of erasure, and room on the disk."""
 
 import logging
 import shutil
@@ -8,56 +8,50 @@ from pathlib import Path
 from fanlight.core.clock import DAY
 from fanlight.core.errors import FullError
 from fanlight.core.machine import LOW_DISK
-from fanlight.store import audit, counts, damage, ledger, outbox, retention_clock, state
-from fanlight.store.database import FILE, Store
+from fanlight.store import audit, counts, damage, erased, hits, outbox, retention_clock, state
+from fanlight.store.database import Store
 
-KEEP_DAYS = 30
 EXPIRE_SECONDS = 600
 RESERVE, RESERVE_BYTES = "reserve", 8_000_000  # deleting rows takes room too, so some is held back in a file
 SPARE_BYTES = 2_000_000  # of free pages in the database, for new hits
-_DROP = "delete from thumbnails where rowid in (select rowid from thumbnails where {} order by rowid limit 100)"
-_NOT_WAITING = f"not in (select hit from outbox where destination = '{outbox.HUB}' and refused is null)"
 
 log = logging.getLogger("fanlight")
 
 
 def expire(store: Store, keep_days: int | None = None) -> None:
-    """A `keep_days` is remembered, or a command run without the site's settings would delete what they keep."""
-    with store.writing() as db:
+    """Delete what has been kept for long enough.
+
+    A `keep_days` is remembered, or a command run without the site's settings would delete what they keep.
+    """
+    with store.writing():
         if keep_days:
-            state.put(db, "keep_days", keep_days)
-        lived = retention_clock.read(db, store.clock)
-        oldest = lived - state.get(db, "keep_days", KEEP_DAYS) * DAY
-        expired = db.execute(f"delete from hits where lived < ? and id {_NOT_WAITING}", [oldest]).rowcount
-        sql = "delete from outbox where lived < ? and (destination != ? or refused is not null)"
-        if unsent := db.execute(sql, [oldest, outbox.HUB]).rowcount:
+            state.KEEP_DAYS.set(store, keep_days)
+        now = retention_clock.tick(store)
+        oldest = now - state.KEEP_DAYS.get(store) * DAY
+        if unsent := outbox.expire(store, oldest):
             words = f"{unsent} records expired that were refused, or that a broker or webhook never took"
-            audit.note(db, words)
+            audit.note(store, words)
             log.warning(words)
-        counts.drop_thin_hours(db, store.clock.now())
-        damage.expire(db, store.folder, lived, oldest)
-    if expired:
-        store.checkpoint()
+        counts.drop_thin_hours(store)
+        damage.expire(store, now, oldest)
+    if hits.expire(store, oldest):
+        store.db.checkpoint()
 
 
 def scrub_if_due(store: Store) -> None:
     """Clear the last traces of the people and photos that have been deleted."""
-    with store.reading() as db:
-        gone = dict(db.execute("select id, uid from unscrubbed").fetchall())
-    if not gone:
+    last, uids, hashes = erased.unscrubbed(store)
+    if not last:
         return
     # Taking the scratch folder empties it of what a backup that was cut off has left.
-    with damage.scratch(store.folder), store.writing() as db:
-        damage.erase(db, store.folder, list(gone.values()))
-    if shutil.disk_usage(store.folder).free < 2 * (store.folder / FILE).stat().st_size:
-        raise FullError("What was erased may leave traces until the disk has room for twice the database")
-    store.scrub()
-    with store.writing() as db:
-        db.execute("delete from unscrubbed where id <= ?", [max(gone)])
+    with damage.scratch(store.folder):
+        damage.erase(store, uids, hashes)
+    store.db.scrub()
+    erased.mark_scrubbed(store, last)
 
 
 def release_reserve(folder: Path) -> bool:
-    """Returns whether the disk was full. On a full one, SQLite cannot even open a database."""
+    """Free the room that was held back, if the disk is full: SQLite could not even open. Returns whether it was."""
     if is_full := folder.is_dir() and shutil.disk_usage(folder).free < RESERVE_BYTES / 2:
         (folder / RESERVE).unlink(missing_ok=True)
     return is_full
@@ -67,21 +61,14 @@ def make_room(store: Store) -> None:
     """Free pages in the database by dropping the oldest thumbnails: first those that no hub is waiting for."""
     if release_reserve(store.folder):
         with suppress(FullError):
-            store.checkpoint()
-    while _spare_bytes(store) < SPARE_BYTES:
-        with store.writing() as db:
-            dropped = db.execute(_DROP.format(f"hit {_NOT_WAITING}")).rowcount
-            if not dropped and shutil.disk_usage(store.folder).free < RESERVE_BYTES / 2:
-                dropped = db.execute(_DROP.format("true")).rowcount
+            store.db.checkpoint()
+    while store.db.spare_bytes() < SPARE_BYTES:
+        dropped = hits.drop_oldest_thumbnails(store, even_if_waiting=False)
+        if not dropped and shutil.disk_usage(store.folder).free < RESERVE_BYTES / 2:
+            dropped = hits.drop_oldest_thumbnails(store, even_if_waiting=True)
         if not dropped:
             return
-        store.checkpoint()
-
-
-def _spare_bytes(store: Store) -> int:
-    with store.reading() as db:
-        sql = "select freelist_count * page_size from pragma_freelist_count, pragma_page_size"
-        return db.execute(sql).fetchone()[0]
+        store.db.checkpoint()
 
 
 class Upkeep:
@@ -97,7 +84,7 @@ class Upkeep:
         if free > 2 * RESERVE_BYTES and not reserve.exists():
             with reserve.open("wb") as file:
                 file.writelines([bytes(RESERVE_BYTES // 100)] * 100)
-        ledger.correct_times(store)
+        hits.correct_times(store)
         if store.clock.uptime() - self._expired_at > EXPIRE_SECONDS:
             expire(store, self._keep_days)
             self._expired_at = store.clock.uptime()

@@ -48,7 +48,7 @@ class Worker:
         before = self.last_error
         try:
             self._job(store())
-            store().db.conn.execute("pragma shrink_memory")  # or each connection's cache would creep up to 2 MB
+            store().db.tidy_up()
         except FanlightError as error:
             self.last_error, self.fatal = str(error), error if isinstance(error, DamagedError) else None
         except Exception:

@@ -1,133 +1,126 @@
 """A door gathers the hub's changes page by page, then applies them all at once."""
 
+from dataclasses import asdict, replace
+
 import numpy as np
-from sqlite_utils import Database
 
 from fanlight.core.clock import HOUR
-from fanlight.core.images import from_jpeg
-from fanlight.gallery import erasure, people, templates
+from fanlight.core.text import MAX_TEXT_LENGTH
+from fanlight.gallery import erasure, indexing
 from fanlight.gallery.matchers import BARE, Matcher
-from fanlight.store import audit, retention_clock, state
+from fanlight.store import audit, changes, erased, faces, people, retention_clock, state, templates
 from fanlight.store.database import Store
+from fanlight.store.faces import StoredFace
+from fanlight.store.people import Person
 from fanlight.sync import wire
 
-BATCH = 500
 SAME_PERSON = 0.3  # the cosine at which a local person is taken for the hub's of the same id
-FIELDS = ("uid", "id", "name", "consent", "consented_at", "expires", "least_score")
+Vectors = dict[int, list[np.ndarray]]  # by face: a template for each model
 
 
 def cursor(store: Store) -> wire.Cursor | None:
     """Where to go on from."""
-    with store.reading() as db:
-        place = state.get(db, "arrival", {}).get("cursor") or state.get(db, "cursor")
-    return place and wire.Cursor(**place)
+    with store.reading():
+        position = download.cursor if (download := state.DOWNLOAD.get(store)) else state.CURSOR.get(store)
+    return wire.Cursor(**asdict(position)) if position else None
 
 
 def take(
-    store: Store, changes: wire.Changes, matcher: Matcher, fresh_at: float, slack: float = HOUR, by_stick: bool = False
+    store: Store, page: wire.Changes, matcher: Matcher, fresh_at: float, slack: float = HOUR, by_stick: bool = False
 ) -> None:
-    """One page. The gallery's age is saved only to within `slack`, so that an idle door spares its card."""
-    for person in changes.people:
-        for photo in person.photos:
-            is_our_model = photo.templates.keys() == set(matcher.models)
-            if not is_our_model or templates.decoded([*photo.templates.values()]) is None:
-                vectors = matcher.templates(from_jpeg(photo.crop))
-                photo.templates = dict(
-                    zip(matcher.models, (each.astype("<f4").tobytes() for each in vectors), strict=True)
-                )
-    since = templates.last_id(store)
-    with store.writing() as db:
-        erasure.forget(db, changes.erased)  # at once: it must not wait for the other pages
-        if changes.afresh:
-            db.execute("delete from arriving")
-        db.conn.executemany("delete from arriving where uid = ?", ([uid] for uid in changes.erased))
-        rows = [(each.uid, each.model_dump_json()) for each in changes.people] + [(uid, None) for uid in changes.left]
-        db.conn.executemany("insert or replace into arriving values (?, ?)", rows)
-        afresh, place = changes.afresh or state.get(db, "arrival", {}).get("afresh", False), changes.cursor.model_dump()
-        state.put(db, "arrival", {"cursor": place, "afresh": afresh} if changes.more else None)
-        if changes.more:
+    """Take one page. The gallery's age is saved only to within `slack`, so that an idle door spares its card."""
+    for person in page.people:
+        person.photos = [photo for photo in person.photos if _has_templates(photo, matcher)]
+    since, position = templates.last_id(store), state.FeedPosition(**page.cursor.model_dump())
+    with store.writing():
+        erasure.forget(store, page.erased)  # at once: it must not wait for the other pages
+        changes.unstage(store, None if page.afresh else page.erased)
+        changes.stage(store, {each.uid: each.model_dump_json() for each in page.people} | dict.fromkeys(page.left))
+        afresh = page.afresh or bool((download := state.DOWNLOAD.get(store)) and download.afresh)
+        state.DOWNLOAD.set(store, state.Download(position, afresh) if page.more else None)
+        if page.more:
             return
-        applied = _apply(db, matcher, afresh)
-        state.put(db, "by_stick", by_stick or None)
-        if applied or place != state.get(db, "cursor") or abs(fresh_at - state.get(db, "gallery_fresh_at", 0)) >= slack:
-            for name, value in (("cursor", place), ("gallery_fresh_at", fresh_at), ("gallery_made_at", changes.made)):
-                state.put(db, name, value)
-            state.put(db, "gallery_fresh_lived", retention_clock.read(db, store.clock) - (store.clock.now() - fresh_at))
+        applied = _apply(store, matcher, afresh)
+        state.BY_STICK.set(store, by_stick)
+        has_aged = abs(fresh_at - (state.GALLERY_FRESH_AT.get(store) or 0)) >= slack
+        if applied or has_aged or position != state.CURSOR.get(store):
+            state.CURSOR.set(store, position)
+            state.GALLERY_MADE_AT.set(store, page.made)
+            state.GALLERY_FRESH_AT.set(store, fresh_at)
+            state.GALLERY_FRESH_SINCE.set(store, retention_clock.tick(store) - (store.clock.now() - fresh_at))
     for model in matcher.models if applied else []:
-        templates.settle(store, model, since)
+        indexing.rebalance(store, model, since)
 
 
-def _apply(db: Database, matcher: Matcher, afresh: bool) -> bool:
-    if not afresh and not db.table("arriving").count:
+def _has_templates(photo: wire.PhotoRecord, matcher: Matcher) -> bool:
+    """Makes them if the hub's are of another model, or garbled. Only a damaged photo is then left without."""
+    if photo.templates.keys() != set(matcher.models) or templates.decode([*photo.templates.values()]) is None:
+        made = map(templates.encode, indexing.templates_of(photo.crop, matcher))
+        photo.templates = dict(zip(matcher.models, made, strict=False))
+    return bool(photo.templates)
+
+
+def _apply(store: Store, matcher: Matcher, afresh: bool) -> bool:
+    """Returns whether there was anything to apply."""
+    coming, leaving = changes.staged_uids(store, left=False), changes.staged_uids(store, left=True)
+    if not (afresh or coming or leaving):
         return False
-    db.execute("delete from arriving where uid in (select uid from erased)")  # a restored hub may send them again
-    gone = (
-        "not in (select uid from arriving where record is not null)"
-        if afresh
-        else "in (select uid from arriving where record is null)"
-    )
-    left = erasure.delete_people(
-        db, [row[0] for row in db.execute(f"select uid from people where from_hub and uid {gone}")]
-    )
-    # Out of each other's way first, since two people may have swapped ids.
-    db.execute(
-        "update people set id = char(1) || uid"
-        " where id != (select record ->> 'id' from arriving where arriving.uid = people.uid)"
-    )
-    records, count = db.execute("select record from arriving where record is not null"), 0
-    while batch := records.fetchmany(BATCH):
-        vectors: dict[int, list[np.ndarray]] = {}
-        for (record,) in batch:
-            vectors |= _put(db, wire.PersonRecord.model_validate_json(record), matcher)
-        templates.add(db, matcher.models, vectors)
-        count += len(batch)
-    db.execute("delete from arriving")
+    held = set(people.uids_from_hub(store))
+    left = erasure.delete_people(store, held - set(coming) if afresh else held & set(leaving))
+    count = 0
+    for batch in changes.staged_records(store):
+        records = [wire.PersonRecord.model_validate_json(text) for text in batch]
+        # A restored hub may send again what this door knows to have ended.
+        ended = erased.among(store, [uid for record in records for uid in record.uids()])
+        vectors: Vectors = {}
+        for record in (record for record in records if not {record.uid, record.consent_uid} & ended):
+            record.photos = [photo for photo in record.photos if photo.uid not in ended]
+            vectors |= _put(store, record, matcher)
+            count += 1
+        indexing.add(store, matcher.models, vectors)
+    changes.unstage(store)
     if count or left:
-        audit.note(db, f"from the hub: {count} people added or changed, {left} removed")
+        audit.note(store, f"from the hub: {count} people added or changed, {left} removed")
     return True
 
 
 def _vectors(photo: wire.PhotoRecord, matcher: Matcher) -> list[np.ndarray]:
     """Empty if the door's model has changed since the photo arrived; the gallery then makes them as it loads."""
-    return [np.frombuffer(photo.templates[model], "<f4") for model in matcher.models if model in photo.templates]
+    return list(templates.matrix([photo.templates[model] for model in matcher.models if model in photo.templates]))
 
 
-def _put(db: Database, person: wire.PersonRecord, matcher: Matcher) -> dict[int, list[np.ndarray]]:
-    """Returns the templates of the faces that are new."""
-    if db.execute("select 1 from people where id = ? and uid != ?", [person.id, person.uid]).fetchone():
-        _settle_clash(db, person, matcher)
-    db.execute(
-        f"insert into people ({', '.join(FIELDS)}, from_hub) values ({', '.join(f':{name}' for name in FIELDS)}, 1)"
-        f" on conflict (uid) do update set from_hub = 1, {', '.join(f'{name} = :{name}' for name in FIELDS[1:])}",
-        person.model_dump(mode="json", include=set(FIELDS)),
-    )
-    wanted, added = {photo.uid for photo in person.photos}, {}
-    held = db.execute("select id, uid from faces where person = ? and from_hub", [person.id]).fetchall()
-    erasure.delete_faces(db, [face for face, uid in held if uid not in wanted])
-    for photo in person.photos:
-        claim = "update faces set uid = ?, from_hub = 1 where person = ? and digest = ?"
-        if db.execute(claim, [photo.uid, person.id, photo.digest]).rowcount:
+def _put(store: Store, record: wire.PersonRecord, matcher: Matcher) -> Vectors:
+    """Store one of the hub's people. Returns the templates of the faces that are new."""
+    if (other := people.find(store, record.id)) and other.uid != record.uid:
+        _settle_clash(store, other, record, matcher)
+    people.save(store, record.as_person())
+    wanted, added = {photo.uid for photo in record.photos}, {}
+    held = faces.of(store, [record.id])
+    if dropped := [face for face in held if face.from_hub and face.uid not in wanted]:
+        erasure.delete_faces(store, dropped)
+    for photo in record.photos:
+        if held and faces.hand_to_hub(store, record.id, photo.digest, photo.uid):
             continue
-        inserted = db.execute(
-            "insert into faces (uid, person, digest, quality, added_at, crop, from_hub)"
-            " select ?1, ?2, ?3, ?4, ?5, ?6, 1 where not exists (select 1 from erased where uid = ?1)",
-            [photo.uid, person.id, photo.digest, photo.quality, photo.added_at, photo.crop],
-        )
-        if inserted.rowcount and (vectors := _vectors(photo, matcher)):
-            added[inserted.lastrowid or 0] = vectors
+        face = StoredFace(record.id, photo.digest, photo.quality, photo.crop, photo.added_at, photo.uid, from_hub=True)
+        if (number := faces.add(store, face)) and (vectors := _vectors(photo, matcher)):
+            added[number] = vectors
     return added
 
 
-def _settle_clash(db: Database, person: wire.PersonRecord, matcher: Matcher) -> None:
-    """Someone enrolled at this door has the same id. With the same face they become the hub's; else they give way."""
-    sql = "select vector from templates join faces on faces.id = face where person = ? and model = ?"
-    local = [np.frombuffer(row[0], "<f4") for row in db.execute(sql, [person.id, matcher.models[BARE]])]
-    sent = [vectors[BARE] for photo in person.photos if (vectors := _vectors(photo, matcher))]
-    can_tell = matcher.ONE_PERSON > 0 and not db.table("people").count_where("uid = ?", [person.uid])
-    if can_tell and any(mine @ theirs >= SAME_PERSON for mine in local for theirs in sent):
-        db.execute("update people set uid = ?, from_hub = 1 where id = ?", [person.uid, person.id])
-        audit.note(db, "taken over by the hub", person.id)
+def _settle_clash(store: Store, other: Person, record: wire.PersonRecord, matcher: Matcher) -> None:
+    """Someone else here has the id. A local person with the same face becomes the hub's; anyone else gives way."""
+    if other.from_hub:  # two people have swapped ids, and this one's new id is on its way
+        people.save(store, replace(other, id=other.uid))
+    elif not people.with_uid(store, record.uid) and _look_alike(store, other, record, matcher):
+        people.change_uid(store, other.uid, record.uid)
+        audit.note(store, "taken over by the hub", other.id)
     else:
-        aside = f"{person.id[: people.MAX_TEXT_LENGTH - 20]} (local {person.uid[:4]})"
-        db.execute("update people set id = ? where id = ?", [aside, person.id])
-        audit.note(db, "id changed, since the hub has someone else with it", aside)
+        aside = f"{other.id[: MAX_TEXT_LENGTH - 20]} (local {record.uid[:4]})"
+        people.change(store, other.id, "id changed, since the hub has someone else with it", id=aside)
+
+
+def _look_alike(store: Store, local: Person, record: wire.PersonRecord, matcher: Matcher) -> bool:
+    held = templates.of_faces(store, [face.id for face in faces.of(store, [local.id])])
+    ours = templates.matrix([each.vector for each in held if each.model == matcher.models[BARE]])
+    sent = [vectors[BARE] for photo in record.photos if (vectors := _vectors(photo, matcher))]
+    return matcher.ONE_PERSON > 0 and any(one @ other >= SAME_PERSON for one in ours for other in sent)

@@ -28,9 +28,14 @@ Content = TypeVar("Content", bound=wire.Message)
 
 
 class Label(wire.Message):
+    """What a bundle says of itself."""
+
     stamp: wire.Uid
     made: wire.Seconds
     answers: wire.Uid | None = None  # the last bundle of hits that the hub took from this door
+    received: wire.Count | None = None  # the last place in the door's outbox that the hub has
+    acked: wire.Count = 0  # as in an upload, but for a whole bundle of hits
+    through: wire.Count = 0
 
 
 def mark(key: bytes) -> bytes:

@@ -25,7 +25,7 @@ REFUSALS = {
 }
 
 
-def _trust(link: Link) -> ssl.SSLContext:
+def _tls_context(link: Link) -> ssl.SSLContext:
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     if link.certificate:  # exactly this one, under whatever name the hub is reached
         context.check_hostname = False
@@ -36,48 +36,47 @@ def _trust(link: Link) -> ssl.SSLContext:
 
 
 class Client:
+    """Calls the hub over HTTP."""
+
     def __init__(self, link: Link, timeout: float = TIMEOUT) -> None:
         self.link, self._timeout = link, timeout
         self._http = httpx.Client(
             base_url=link.url.rstrip("/") + wire.PATH,
             headers={"Authorization": f"Bearer {link.token}", "Content-Type": "application/json"},
-            verify=_trust(link),
+            verify=_tls_context(link),
             timeout=timeout,
             trust_env=False,
         )
 
     def send_hits(self, store: Store) -> int:
-        """Until nothing waits. A letter leaves the outbox only on the hub's receipt. Returns how many went."""
+        """Send until nothing waits. A record leaves the outbox only on the hub's receipt. Returns how many went."""
         sent = 0
         while True:
-            upload, places = uploads.of_outbox(store)
-            with store.reading() as db:
-                unsent = counts.unsent(db, store.clock.now(), wire.MAX_ROWS)
-            if not places and not any(unsent.values()):
+            (upload, places), unsent = uploads.of_outbox(store), counts.unsent(store, wire.MAX_ROWS)
+            if not places and not any(unsent):
                 return sent
-            receipt = self._call("hits", upload.model_copy(update=unsent), wire.Receipt)
+            receipt = self._call("hits", uploads.with_counts(upload, *unsent), wire.Receipt)
             if receipt.restored:
                 self._recover(store, had_forgotten=upload.acked > 0)
                 continue
-            with store.writing() as db:
+            with store.writing():
                 for index, place in enumerate(places):
                     if index in receipt.refused:
-                        outbox.refuse(db, place, receipt.refused[index])
-                outbox.remove(db, (place for index, place in enumerate(places) if index not in receipt.refused))
-                counts.mark_sent(db, **unsent)
-                state.put(db, "acked", upload.through or upload.acked)
+                        outbox.refuse(store, place, receipt.refused[index])
+                outbox.remove(store, [place for index, place in enumerate(places) if index not in receipt.refused])
+                counts.mark_sent(store, *unsent)
+                state.ACKED.set(store, upload.through or upload.acked)
             sent += len(places) - len(receipt.refused)
 
     def take_gallery(self, store: Store, matcher: Matcher, health: Sequence[Check] = (), slack: float = HOUR) -> None:
-        """It also tells the hub how the door is."""
+        """Take the hub's changes. It also tells the hub how the door is."""
         while True:
             place, report = apply_changes.cursor(store), uploads.report(store, health)
-            with store.reading() as db:
-                acked = state.get(db, "acked", 0)
-            ask = wire.ChangesRequest(
+            acked = state.ACKED.get(store)
+            request = wire.ChangesRequest(
                 stamp=uploads.stamp(), cursor=place, model=matcher.version, acked=acked, report=report
             )
-            changes = self._call("changes", ask, wire.Changes)
+            changes = self._call("changes", request, wire.Changes)
             if changes.clock_trusted:
                 store.clock.hear(changes.made)
             if changes.restored:

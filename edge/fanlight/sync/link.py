@@ -15,6 +15,8 @@ PREFIX = "fanlight1-"
 
 @dataclass(frozen=True)
 class Link:
+    """How one door reaches its hub, and proves who it is."""
+
     hub: str  # its random id
     url: str
     door: str
@@ -40,6 +42,11 @@ def from_invitation(text: str) -> Link:
         return _parse(base64.urlsafe_b64decode("".join(text.split()).removeprefix(PREFIX)))
     except ValueError as error:
         raise SyncError("That is not a whole invitation; copy all that `fanlight hub doors add` printed") from error
+
+
+def has_hub(folder: Path) -> bool:
+    """Whether this is the data folder of a door that has joined a hub."""
+    return (folder / FILE).exists()
 
 
 def read(folder: Path) -> Link | None:

@@ -3,14 +3,13 @@
 import json
 from typing import Any, Protocol
 
-from sqlite_utils import Database
-
 from fanlight.core.checks import Check
 from fanlight.core.clock import iso_time
 from fanlight.core.errors import RefusedError, SyncError
 from fanlight.core.settings import Settings
-from fanlight.store import outbox
+from fanlight.store import outbox, people
 from fanlight.store.database import Store
+from fanlight.store.outbox import OutboxRecord
 from fanlight.store.workers import Worker
 from fanlight.sync.uplink import backlog_check
 
@@ -18,6 +17,8 @@ NAMES = {"mqtt": "MQTT", "webhook": "Webhook"}
 
 
 class Sender(Protocol):
+    """The way to one kind of system."""
+
     def connect(self) -> None: ...
 
     def send(self, event: dict[str, Any]) -> None: ...
@@ -26,6 +27,8 @@ class Sender(Protocol):
 
 
 class Listener:
+    """Feeds one other system from the outbox."""
+
     def __init__(self, destination: str, settings: Settings, own_name: str) -> None:
         self.destination, self._own_name = destination, own_name
         self._sender: Sender
@@ -40,50 +43,43 @@ class Listener:
         self.worker = Worker(NAMES[destination], self.round, 0.25)
 
     def round(self, store: Store) -> None:
+        """Send all that waits, unless another of the hub's processes is doing that."""
+        if not store.leads(self.destination):
+            return
         self._sender.connect()
-        while True:
-            with store.reading() as db:  # one at a time, so that an erasure stops the very next
-                if not (letters := outbox.waiting(db, self.destination, 1)):
-                    return
+        # One at a time, so that an erasure stops the very next.
+        while store.leads(self.destination) and (waiting := outbox.waiting(store, self.destination, 1)):
             try:
-                if event := self._event(store, letter := letters[0]):
+                if event := self._event(store, record := waiting[0]):
                     self._sender.send(event)
-            except SyncError as error:
-                with store.writing() as db:
-                    if isinstance(error, RefusedError):
-                        outbox.refuse(db, letter.sequence, str(error))
-                        continue
-                    outbox.postpone(db, letter.sequence)
+            except RefusedError as error:
+                outbox.refuse(store, record.sequence, str(error))
+            except SyncError:
+                outbox.postpone(store, record.sequence)
                 raise
-            with store.writing() as db:
-                outbox.remove(db, [letter.sequence])
+            else:
+                outbox.remove(store, [record.sequence])
 
-    def _event(self, store: Store, letter: outbox.OutboxRecord) -> dict[str, Any] | None:
-        """None if its person has gone meanwhile."""
+    def _event(self, store: Store, record: OutboxRecord) -> dict[str, Any] | None:
+        """What is sent for a record. None if its person has gone or withdrawn meanwhile."""
         try:
-            with store.reading() as db:
-                return self._from_record(db, letter)
-        except (ValueError, KeyError, TypeError, OverflowError) as error:
-            raise RefusedError("the record is damaged") from error
-
-    def _from_record(self, db: Database, letter: outbox.OutboxRecord) -> dict[str, Any] | None:
-        record = json.loads(letter.record)
-        event = {"id": record["id"], "time": iso_time(record["time"]), "door": record["door"] or self._own_name}
-        if letter.kind == "alert":
-            return {"event_type": record["what"]} | event
-        if letter.kind == "withdrawn":
-            return {"event_type": "withdrawn"} | event
-        for person, name in db.execute("select id, name from people where uid = ?", [letter.person]).fetchall():
-            details = {"score": round(record["score"], 4), "expression": record["expression"]}
+            content = json.loads(record.record)
+            event = {"id": content["id"], "time": iso_time(content["time"]), "door": content["door"] or self._own_name}
+            if record.kind != "hit":
+                return {"event_type": content["what"] if record.kind == "alert" else record.kind} | event
+            if not (person := people.with_uid(store, record.person or "")) or person.consent_state != "given":
+                return None
             return {
                 "event_type": "hit",
                 **event,
-                "person": person,
-                "name": name,
-                **details,
-                "clock_trusted": bool(record["clock_trusted"]),
+                "person": person.id,
+                "name": person.name,
+                "score": round(content["score"], 4),
+                "expression": content["expression"],
+                "clock_trusted": bool(content["clock_trusted"]),
             }
-        return None
+        except (ValueError, KeyError, TypeError, OverflowError) as error:
+            raise RefusedError("the record is damaged") from error
 
     def check(self, store: Store) -> Check:
         return backlog_check(store, self.worker.name, self.destination, self.worker.last_error)

@@ -11,6 +11,7 @@ from fanlight.core.clock import Clock, in_words
 from fanlight.core.errors import SyncError
 from fanlight.core.machine import clock_check, disk_check
 from fanlight.core.settings import Settings
+from fanlight.gallery import erasure
 from fanlight.gallery.gallery import Gallery
 from fanlight.store import damage
 from fanlight.store.database import Store
@@ -21,6 +22,8 @@ from fanlight.sync.listeners import Listener
 
 
 class Service:
+    """A process that runs until it is stopped, with its workers and its health."""
+
     def __init__(self, folder: Path, settings: Settings, clock: Clock | None = None) -> None:
         self.folder, self.settings, self.clock = folder, settings, clock or Clock()
         self.stop = threading.Event()
@@ -29,6 +32,7 @@ class Service:
             self.gallery = Gallery(store, settings)
         self._refresher = Worker("Gallery updates", self.gallery.refresh, 0.25, 5)
         self.workers = [self._refresher, Worker("Upkeep", Upkeep(settings.keep_hits_days), 1, 10)]
+        self.workers.append(Worker("Withdrawals", erasure.delete_withdrawn_faces, 10))
         self._listeners = [Listener(name, settings, self.name) for name in settings.listeners]
         self.senders = [listener.worker for listener in self._listeners]  # they try once more at the end
 

@@ -14,43 +14,46 @@ REMEMBERED = 20  # bundles whose answer may still come
 
 
 def export_hits(store: Store, path: Path, health: Sequence[Check]) -> int:
-    """The hits stay in the outbox until a gallery bundle says that the hub has them: a stick can be lost."""
+    """Save what waits for the hub. It stays in the outbox until a gallery bundle answers: a stick can be lost."""
     key, places = bytes.fromhex(link.require(store.folder).bundle_key), [0]
 
-    def contents() -> Iterator[wire.Upload]:
+    def contents(through: int) -> Iterator[wire.Upload]:
         yield from uploads.of_erasures(store)
-        while (batch := uploads.of_outbox(store, after=places[-1]))[1]:
+        while places[-1] < through and (batch := uploads.of_outbox(store, after=places[-1]))[1]:
             places.extend(batch[1])
             yield batch[0].model_copy(update={"acked": 0, "through": 0})
-        with store.reading() as db:
-            unsent = counts.unsent(db, store.clock.now(), -1)
-        for name, rows in unsent.items():
-            for start in range(0, len(rows), wire.MAX_ROWS):
-                yield wire.Upload.model_validate({"stamp": uploads.stamp(), name: rows[start : start + wire.MAX_ROWS]})
-        yield wire.Upload(
-            stamp=uploads.stamp(), report=uploads.report(store, health).model_copy(update={"by_stick": True})
-        )
+        of_passages, of_expressions = counts.unsent(store)
+        for start in range(0, max(len(of_passages), len(of_expressions)), wire.MAX_ROWS):
+            part = slice(start, start + wire.MAX_ROWS)
+            yield uploads.with_counts(wire.Upload(stamp=uploads.stamp()), of_passages[part], of_expressions[part])
+        report = uploads.report(store, health).model_copy(update={"by_stick": True})
+        yield wire.Upload(stamp=uploads.stamp(), report=report)
 
     with locked(store.folder / joining.LOCK):
-        with store.writing() as db:
+        with store.writing():
             # Each is later than the last, whatever the clock has done.
-            state.put(db, "bundle_made_at", made := max(store.clock.now(), state.get(db, "bundle_made_at", 0) + 1))
-        bundles.write(path, key, "hits", label := bundles.Label(stamp=uploads.stamp(), made=made), contents())
-        with store.writing() as db:
-            state.put(db, "bundles_out", [*state.get(db, "bundles_out", []), (label.stamp, places[-1])][-REMEMBERED:])
-            audit.note(db, "hits exported for the hub")
+            state.BUNDLE_MADE_AT.set(store, made := max(store.clock.now(), state.BUNDLE_MADE_AT.get(store) + 1))
+            through = outbox.last_place(store, outbox.HUB)
+            label = bundles.Label(stamp=uploads.stamp(), made=made, acked=state.ACKED.get(store), through=through)
+        bundles.write(path, key, "hits", label, contents(through))
+        with store.writing():
+            state.BUNDLES_OUT.set(store, [*state.BUNDLES_OUT.get(store), (label.stamp, through)][-REMEMBERED:])
+            audit.note(store, "hits exported for the hub")
     return len(places) - 1
 
 
 def import_gallery(store: Store, path: Path, matcher: Matcher) -> None:
+    """Take the hub's bundle, and with it the hub's word on which hits it has."""
     key = bytes.fromhex(link.require(store.folder).bundle_key)
     with locked(store.folder / joining.LOCK):
-        with store.reading() as db:
-            held_since = state.get(db, "gallery_made_at", 0)
-        label, pages = bundles.read(path, key, "gallery", wire.Changes, held_since)
+        label, pages = bundles.read(path, key, "gallery", wire.Changes, state.GALLERY_MADE_AT.get(store))
+        with store.writing():
+            through, acked = dict(state.BUNDLES_OUT.get(store)).get(label.answers or "", 0), state.ACKED.get(store)
+            outbox.remove_through(store, outbox.HUB, through)
+            if label.received is not None and label.received < acked:
+                uploads.start_over(store)
+            elif label.received is not None:
+                state.ACKED.set(store, max(acked, min(through, label.received)))
         for page in pages:
             # A gallery is as old as its bundle. Where the door's clock is behind, that can only be guessed.
             apply_changes.take(store, page, matcher, min(label.made, store.clock.now()), slack=0, by_stick=True)
-        with store.writing() as db:
-            through = dict(state.get(db, "bundles_out", [])).get(label.answers, 0)
-            db.execute("delete from outbox where destination = ? and sequence <= ?", [outbox.HUB, through])

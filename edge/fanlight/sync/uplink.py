@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 
 class Uplink:
+    """The worker that syncs with the hub, and what it says of how that goes."""
+
     def __init__(self, settings: SyncSettings, matcher: Matcher, health: Callable[[Store], list[Check]]) -> None:
         self._settings, self._matcher, self._health = settings, matcher, health
         self._client: Client | None = None
@@ -28,10 +30,9 @@ class Uplink:
 
     def round(self, store: Store) -> None:
         """Hits go at once; the gallery is asked for when it is due."""
-        if not (store.folder / link.FILE).exists():
+        if not link.has_hub(store.folder):
             return
-        with store.reading() as db:
-            waiting = outbox.waiting(db, outbox.HUB, 1)
+        waiting = outbox.waiting(store, outbox.HUB, 1)
         is_due = store.clock.uptime() - self.synced_at >= self._settings.every_seconds
         if not waiting and not is_due and not self.worker.last_error:
             return
@@ -62,12 +63,10 @@ class Uplink:
         return self._client
 
     def checks(self, store: Store) -> list[Check]:
-        if not (store.folder / link.FILE).exists():
+        if not link.has_hub(store.folder):
             return [Check("Last sync", True, "This door has no hub, and keeps everything itself.")]
-        with store.reading() as db:
-            by_stick = state.get(db, "by_stick")
         backlog = backlog_check(store, "Hits waiting", outbox.HUB)
-        if by_stick:  # the gallery's age says when the next one is due
+        if state.BY_STICK.get(store):  # the gallery's age says when the next one is due
             return [Check("Last sync", True, "By USB stick. The hub has not been reached since."), backlog]
         since = store.clock.uptime() - self.synced_at
         last = "Not since this start." if math.isinf(since) else f"{in_words(since)} ago."
@@ -76,9 +75,7 @@ class Uplink:
 
 
 def backlog_check(store: Store, name: str, destination: str, last_error: str | None = None) -> Check:
-    with store.reading() as db:
-        waiting, refused = outbox.backlog(db, destination)
-        (why,) = db.execute("select max(refused) from outbox where destination = ?", [destination]).fetchone()
-    text = f"{waiting:,} waiting to be sent." if waiting else "Nothing is waiting."
-    text += f" {refused:,} refused ({why})." if refused else ""
-    return Check(name, not refused and not last_error, f"{text} {last_error}." if last_error else text)
+    backlog = outbox.backlog(store, destination)
+    text = f"{backlog.waiting:,} waiting to be sent." if backlog.waiting else "Nothing is waiting."
+    text += f" {backlog.refused:,} refused ({backlog.reason})." if backlog.refused else ""
+    return Check(name, not backlog.refused and not last_error, f"{text} {last_error}." if last_error else text)

@@ -2,17 +2,17 @@
 
 import base64
 import json
+import re
 import secrets
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from importlib.metadata import version
 from typing import Any
 
-from sqlite_utils import Database
-
 from fanlight.core.checks import Check
-from fanlight.store import ledger, outbox, retention_clock, state
+from fanlight.store import counts, erased, hits, outbox, retention_clock, state
 from fanlight.store.database import Store
+from fanlight.store.outbox import OutboxRecord
 from fanlight.sync import wire
 
 VERSION = version("fanlight")
@@ -23,47 +23,51 @@ def stamp() -> str:
 
 
 def report(store: Store, health: Sequence[Check]) -> wire.Report:
-    with store.reading() as db:
-        waiting, revision = outbox.backlog(db, outbox.HUB)[0], state.get(db, "cursor", {}).get("revision")
+    """What the door says of itself."""
+    with store.reading():
+        waiting, position = outbox.backlog(store, outbox.HUB).waiting, state.CURSOR.get(store)
     lines = [(name, ok, text[:1000]) for name, ok, text in health]
-    return wire.Report(version=VERSION, waiting=waiting, revision=revision, health=lines)
+    return wire.Report(version=VERSION, waiting=waiting, revision=position.revision if position else None, health=lines)
 
 
 def of_outbox(store: Store, after: int = 0) -> tuple[wire.Upload, list[int]]:
-    """The next letters, and their places in the outbox."""
-    with store.reading() as db:
-        waiting = outbox.waiting(db, outbox.HUB, wire.MAX_RECORDS, after)
-        lived = retention_clock.last_read(db, store.clock)
-        letters = [_on_the_wire(db, letter, lived) for letter in waiting]
-        acked = state.get(db, "acked", 0)
-    places = [letter.sequence for letter in waiting]
-    return wire.Upload(stamp=stamp(), acked=acked, through=max(places, default=0), letters=letters), places
+    """The next records, and their places in the outbox."""
+    with store.reading():
+        waiting, now = outbox.waiting(store, outbox.HUB, wire.MAX_RECORDS, after), retention_clock.read(store)
+        records, acked = [_on_the_wire(store, record, now) for record in waiting], state.ACKED.get(store)
+    places = [record.sequence for record in waiting]
+    return wire.Upload(stamp=stamp(), acked=acked, through=max(places, default=0), letters=records), places
 
 
-def _on_the_wire(db: Database, letter: outbox.OutboxRecord, lived: float) -> dict[str, Any]:
-    sent: dict[str, Any] = {"kind": letter.kind, "age": max(lived - letter.lived, 0)}
+def _on_the_wire(store: Store, record: OutboxRecord, now: float) -> dict[str, Any]:
+    sent: dict[str, Any] = {"kind": record.kind, "age": max(now - record.retention_time, 0)}
     with suppress(ValueError):  # a damaged record goes without, and the hub says why it refuses it
-        sent["hit"] = json.loads(letter.record)
-    for (jpeg,) in db.execute("select jpeg from thumbnails where hit = ?", [letter.hit]):
+        sent["hit"] = json.loads(record.record)
+    if jpeg := hits.thumbnail(store, record.hit or ""):
         sent["thumbnail"] = base64.urlsafe_b64encode(jpeg).decode()
     return sent
 
 
+def with_counts(upload: wire.Upload, of_passages: Sequence[tuple], of_expressions: Sequence[tuple]) -> wire.Upload:
+    """The upload with these totals, less any that are damaged: the hub would refuse all of it for one."""
+    sound = {
+        "counts": wire.valid(wire.PassageRow, of_passages),
+        "expression_counts": wire.valid(wire.ExpressionRow, of_expressions),
+    }
+    return upload.model_copy(update=sound)
+
+
 def of_erasures(store: Store) -> Iterator[wire.Upload]:
     """The hub's own proofs of what it has erased, for when it has forgotten."""
-    with store.reading() as db:
-        proofs = db.execute("select uid, proof from erased where proof is not null").fetchall()
+    proofs = [pair for pair in erased.proofs(store) if all(re.fullmatch(wire.UID, str(part)) for part in pair)]
     for start in range(0, len(proofs), wire.MAX_ROWS):
         yield wire.Upload(stamp=stamp(), erased=dict(proofs[start : start + wire.MAX_ROWS]))
 
 
 def start_over(store: Store) -> None:
     """After the hub was restored: send all that is still held, and take the whole gallery."""
-    with store.writing() as db:
-        ledger.post(
-            db, "hit", "from_hub and hits.id not in (select hit from outbox where destination = ?)", [outbox.HUB]
-        )
-        for table in ("counts", "expression_counts"):
-            db.execute(f"update {table} set sent = 0")
-        for name in ("cursor", "arrival", "acked"):
-            state.put(db, name, None)
+    with store.writing():
+        hits.queue_all_again(store)
+        counts.mark_all_unsent(store)
+        for key in (state.CURSOR, state.DOWNLOAD, state.ACKED):
+            key.clear(store)

@@ -4,16 +4,21 @@ Unknown fields are ignored, so a field may be added within a version.
 """
 
 import datetime
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cache
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from fanlight.core.jpeg import is_jpeg_of
 from fanlight.core.labels import Expression
-from fanlight.gallery.people import fault_in
+from fanlight.core.text import fault_in
 from fanlight.harvest.align import SIDE
+from fanlight.store.people import Person
 
 PATH = "/sync/v1"
+UID = "[0-9a-f]{32}"
 MAX_RECORDS, MAX_ROWS = 250, 2000
 MAX_UPLOAD_BYTES, MAX_REPLY_BYTES = 16_000_000, 100_000_000
 
@@ -30,20 +35,26 @@ def _aligned_face(jpeg: bytes) -> bytes:
     return jpeg
 
 
-Uid = Annotated[str, Field(pattern="^[0-9a-f]{32}$")]
+Uid = Annotated[str, Field(pattern=f"^{UID}$")]
 Short = Annotated[str, Field(max_length=100)]
 Text = Annotated[str, AfterValidator(_fit_text)]
 Count = Annotated[int, Field(ge=0, lt=2**40)]
 Seconds = Annotated[float, Field(ge=0, lt=2**35)]
 Cosine = Annotated[float, Field(ge=-1.01, le=1.01)]
 Proofs = dict[Uid, Short]
+PassageRow = tuple[Count, Count, Count]
+ExpressionRow = tuple[Count, Expression | Literal["unsure"], Count, Count]
 
 
 class Message(BaseModel):
+    """How each message is written as JSON."""
+
     model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64", allow_inf_nan=False, defer_build=True)
 
 
-class Hit(Message):
+class SentHit(Message):
+    """The fields of `store.hits.Hit` that a door sends."""
+
     id: Uid
     person: Uid
     time: Seconds
@@ -52,16 +63,22 @@ class Hit(Message):
     clock_trusted: bool
     expression: Expression | None = None
     confirmed: bool = False
+    held: bool = False
+    entered: bool = True
 
 
 class HitRecord(Message):
+    """A hit, or its withdrawal, from a door's outbox."""
+
     kind: Literal["hit", "withdrawn"]
-    hit: Hit
+    hit: SentHit
     age: Seconds
     thumbnail: Annotated[bytes, Field(max_length=40_000)] | None = None
 
 
 class Report(Message):
+    """What a door says of itself."""
+
     version: Short
     waiting: Count
     revision: Count | None
@@ -70,31 +87,37 @@ class Report(Message):
 
 
 class Upload(Message):
+    """What a door sends up."""
+
     stamp: Uid  # the receipt repeats it, so that nothing else can pass for one
     acked: Count = 0  # the last place in the outbox that the hub has been heard to take
     through: Count = 0  # the last place that is in this upload
     letters: Annotated[list[Any], Field(max_length=MAX_RECORDS)] = []  # checked singly, so a bad one stops no other
-    counts: Annotated[list[tuple[Count, Count, Count]], Field(max_length=MAX_ROWS)] = []
-    expression_counts: Annotated[
-        list[tuple[Count, Expression | Literal["unsure"], Count, Count]], Field(max_length=MAX_ROWS)
-    ] = []
+    counts: Annotated[list[PassageRow], Field(max_length=MAX_ROWS)] = []
+    expression_counts: Annotated[list[ExpressionRow], Field(max_length=MAX_ROWS)] = []
     erased: Annotated[Proofs, Field(max_length=MAX_ROWS)] = {}
     report: Report | None = None
 
 
 class Receipt(Message):
+    """The hub's answer to an upload."""
+
     stamp: Uid
     restored: bool = False  # the hub has lost some of what it took, and took none of this
     refused: dict[int, str] = {}  # by place in `letters`
 
 
 class Cursor(Message):
+    """A place in the hub's changes, as a door with these groups reads them."""
+
     revision: Count
     tag: Short
     groups: list[Text]
 
 
 class ChangesRequest(Message):
+    """A door asks for the changes after its cursor."""
+
     stamp: Uid
     cursor: Cursor | None
     model: Short
@@ -103,6 +126,8 @@ class ChangesRequest(Message):
 
 
 class PhotoRecord(Message):
+    """One enrolled face."""
+
     uid: Uid
     digest: Short
     quality: float
@@ -112,6 +137,8 @@ class PhotoRecord(Message):
 
 
 class PersonRecord(Message):
+    """Someone who may be named, with all their photos."""
+
     uid: Uid
     id: Text
     name: Text
@@ -120,9 +147,26 @@ class PersonRecord(Message):
     expires: datetime.date | None
     least_score: Cosine
     photos: list[PhotoRecord]
+    consent_uid: Uid | None = None
+
+    def uids(self) -> list[str]:
+        """Each uid by which the person, their consent or a photo may have been ended."""
+        return [self.uid, self.consent_uid or "", *(photo.uid for photo in self.photos)]
+
+    def as_person(self) -> Person:
+        """As a door stores them."""
+        return Person(
+            **self.model_dump(mode="json", include={"uid", "id", "name", "consent", "consented_at", "expires"}),
+            consent_state="given",
+            consent_uid=self.consent_uid or "",
+            min_score=self.least_score,
+            from_hub=True,
+        )
 
 
 class Changes(Message):
+    """One page of the hub's changes."""
+
     stamp: Uid
     made: Seconds
     clock_trusted: bool
@@ -133,6 +177,20 @@ class Changes(Message):
     people: list[PersonRecord] = []
     left: list[Uid] = []
     erased: Proofs = {}
+
+
+@cache
+def _adapter(kind: Any) -> TypeAdapter:
+    return TypeAdapter(kind)
+
+
+def valid(kind: Any, values: Iterable[Any]) -> list[Any]:
+    """Those of the values that are of this type."""
+    kept = []
+    for value in values:
+        with suppress(ValidationError):
+            kept.append(_adapter(kind).validate_python(value))
+    return kept
 
 
 def fault(error: ValidationError) -> str:

@@ -1,9 +1,15 @@
-"""The schema, as the steps that build it. They run in the order in which their modules are imported.
+"""The schema, as the steps that build it. They run in the order of the numbers in their modules' names.
 
-sqlite-utils records a step by its function's name, so a released step is never renamed or edited: add another.
+A step is recorded by its function's name, so a released one is never renamed or edited: add another. A released table
+or column is never renamed or dropped either, because a rollback reads the newer database with the older code.
 """
 
-from fanlight.store.migrations import gallery, hits, log, page, sync  # noqa: F401
-from fanlight.store.migrations.steps import migrations
+import importlib
+import pkgutil
 
-__all__ = ["migrations"]
+from fanlight.store.migrations.steps import later_steps, migrations
+
+for _name in sorted(module.name for module in pkgutil.iter_modules(__path__)):
+    importlib.import_module(f"{__name__}.{_name}")
+
+__all__ = ["later_steps", "migrations"]

@@ -1,0 +1,192 @@
+"""The people on record, and their groups. `gallery.consent` has the rules for adding them and for their consent."""
+
+import datetime
+import secrets
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from fanlight.core.errors import RecordError
+from fanlight.core.text import fault_in, searchable, tidy
+from fanlight.store import audit, erased
+from fanlight.store.connection import as_row, stored_as
+from fanlight.store.database import Store
+
+NO_LIMIT = 2**62
+ConsentState = Literal["none", "given", "withdrawn"]
+
+
+def new_uid() -> str:
+    return secrets.token_hex(16)
+
+
+@dataclass(frozen=True)
+class Person:
+    """Someone on record. They are named only while their consent is given and has not expired."""
+
+    id: str  # the college's own; it can change
+    name: str
+    consent_state: ConsentState = "none"
+    consent: str = ""  # the words in which that state was recorded
+    consented_at: float = 0  # and when
+    expires: str | None = None  # the last day on which they are matched, as YYYY-MM-DD
+    min_score: float = field(default=0, metadata=stored_as("least_score"))  # raised when someone was taken for them
+    uid: str = field(default_factory=new_uid)  # never changes
+    from_hub: bool = False
+    consent_uid: str = field(default_factory=new_uid)  # a withdrawal erases it, so no older copy can bring consent back
+    consent_doubtful: bool = False  # the upgrade had to guess the state from free text, and nobody has checked it
+    delete_faces_at: float | None = None  # after a withdrawal
+
+    @property
+    def expired(self) -> bool:
+        return self.expires is not None and self.expires < datetime.date.today().isoformat()
+
+    @property
+    def may_be_named(self) -> bool:
+        return self.consent_state == "given" and not self.expired
+
+    @property
+    def has_ended(self) -> bool:
+        """Whether their consent is withdrawn or has expired."""
+        return self.consent_state == "withdrawn" or self.expired
+
+
+@dataclass(frozen=True)
+class ListedPerson(Person):
+    """A person as a list shows them."""
+
+    photos: int = 0
+
+    def as_json(self) -> dict[str, Any]:
+        names = ("id", "name", "consent_state", "consent", "expires", "photos", "expired", "from_hub", "uid")
+        return {name: getattr(self, name) for name in names}
+
+
+def save(store: Store, person: Person) -> None:
+    """Write a new or changed person. Read them in the same transaction, or another's change may be undone."""
+    row = as_row(person) | {"search_text": searchable(f"{person.name} {person.id}")}
+    row.pop("photos", None)
+    store.db.upsert("people", "uid", row)
+
+
+def change(store: Store, person: str, action: str, **fields: Any) -> Person:
+    """Change some fields of one of this machine's own people, and note that in the audit log."""
+    with store.writing():
+        save(store, changed := replace(require_own(store, person), **fields))
+        audit.note(store, action, changed.id)
+    return changed
+
+
+def change_uid(store: Store, old: str, new: str) -> None:
+    """For a door's own person, whom its hub turns out to have too."""
+    store.db.execute("update people set uid = ? where uid = ?", [new, old])
+
+
+def delete(store: Store, uids: Collection[str]) -> None:
+    """Delete people, with all that refers to them. `gallery.erasure` also mends the clusters."""
+    store.db.execute("delete from people where uid in ?", [list(uids)])
+
+
+def find(store: Store, person: str) -> Person | None:
+    """The person with this id, if there is one."""
+    return None if fault_in(person := tidy(person)) else next(iter(with_ids(store, [person])), None)
+
+
+def require(store: Store, person: str) -> Person:
+    if not (found := find(store, person)):
+        raise RecordError(f"Nobody has the id {tidy(person)!r}; `fanlight people list` shows who is enrolled")
+    return found
+
+
+def require_own(store: Store, person: str) -> Person:
+    """Someone who may be changed here. A change to one of the hub's people would be undone by the next from there."""
+    if (found := require(store, person)).from_hub:
+        raise RecordError(f"{found.id} comes from the hub: change or erase them there, and every door will follow")
+    return found
+
+
+def with_ids(store: Store, ids: Collection[str]) -> list[Person]:
+    return store.db.records(Person, "select * from people where id in ?", [list(ids)])
+
+
+def with_uids(store: Store, uids: Collection[str]) -> list[Person]:
+    return store.db.records(Person, "select * from people where uid in ?", [list(uids)])
+
+
+def with_uid(store: Store, uid: str) -> Person | None:
+    return next(iter(with_uids(store, [uid])), None)
+
+
+def with_consent_uids(store: Store, uids: Collection[str]) -> list[Person]:
+    return store.db.records(Person, "select * from people where consent_uid in ?", [list(uids)])
+
+
+def with_faces_due(store: Store) -> list[Person]:
+    """Those who withdrew so long ago that their faces must now go."""
+    return store.db.records(Person, "select * from people where delete_faces_at <= ?", [store.clock.now()])
+
+
+def to_review(store: Store) -> list[Person]:
+    return store.db.records(Person, "select * from people where consent_doubtful order by id")
+
+
+def in_groups(store: Store, uids: Collection[str], groups: Collection[str]) -> dict[str, Person]:
+    """By uid: those of these people who are in one of these groups, or once were. They stay until the commit."""
+    sql = (
+        "select * from people where uid in ?"
+        " and exists (select 1 from memberships where person = uid and memberships.name in ?)"
+        f" order by uid {store.db.against_deletion}"
+    )
+    return {person.uid: person for person in store.db.records(Person, sql, [list(uids), list(groups)])}
+
+
+def ids(store: Store) -> list[str]:
+    return store.db.column("select id from people order by id")
+
+
+def uids_from_hub(store: Store) -> list[str]:
+    return store.db.column("select uid from people where from_hub")
+
+
+def count(store: Store) -> int:
+    return store.db.count("people")
+
+
+def count_to_review(store: Store) -> int:
+    return store.db.count("people", "consent_doubtful")
+
+
+def names(store: Store) -> dict[str, str]:
+    """By id, of those whose consent is given."""
+    return dict(store.db.rows("select id, name from people where consent_state = 'given'"))
+
+
+def min_scores(store: Store) -> dict[str, float]:
+    """By id, of those who need more than the usual score."""
+    return dict(store.db.rows("select id, least_score from people where least_score > 0"))
+
+
+def listing(store: Store, text: str = "", after: str = "", limit: int = NO_LIMIT) -> list[ListedPerson]:
+    """In order of id: those in whose id or name each word of the text occurs, whatever its case or accents."""
+    words = searchable(text).split() if text.strip() else []
+    if text.strip() and not words:
+        return []
+    sql = (
+        "select people.*, (select count(*) from faces where person = people.id) as photos from people"
+        f" where id > ? {' and search_text like ?' * len(words)} order by id limit ?"
+    )
+    return store.db.records(ListedPerson, sql, [after, *(f"%{word}%" for word in words), limit])
+
+
+def rename(store: Store, person: str, what: Literal["id", "name"], text: str) -> None:
+    if fault := fault_in(text := tidy(text)):
+        raise RecordError(f"The new {what} {fault}")
+    with store.writing():
+        held = require(store, person)
+        if what == "id":
+            if find(store, text):
+                raise RecordError(f"Someone already has the id {text!r}")
+            erased.note_former_id(store, held.uid, held.id)
+            if held.consent_state == "withdrawn":
+                erased.end_ids(store, held.uid, text)
+        change(store, held.id, f"{what} changed", **{what: text})
