@@ -32,6 +32,14 @@ def test_what_is_covered_is_named(tmp_path, role, parts):
     assert site_reader(tmp_path, "default").read(grey, ALIGNED).covered == parts
 
 
+@pytest.mark.parametrize("role", ["amber", "blue", "coral", "plum", "grey"])
+@pytest.mark.parametrize("shade", [0.25, 0.5])
+def test_a_bare_face_in_shadow_against_a_bright_door_is_not_covered(tmp_path, role, shade):
+    grey = cv2.cvtColor(crop(role), cv2.COLOR_BGR2GRAY) * np.interp(np.arange(112), (45, 70), (1, shade)) * 0.35 + 12
+    grey[:, :14] = grey[:, 98:] = 255
+    assert site_reader(tmp_path, "default").read(grey.astype(np.uint8), ALIGNED).covered == ()
+
+
 def test_it_is_unsure_of_a_face_that_it_cannot_see_and_of_faces_that_disagree(tmp_path):
     assert site_reader(tmp_path, "default").read(np.full((112, 112), 90, np.uint8), ALIGNED).expression is None
     happy, sad = (Reading(np.eye(7)[LABELS.index(label)], np.zeros(4)) for label in ("happy", "sad"))
