@@ -1,20 +1,22 @@
 """A real Mosquitto, and a real web server."""
 
 import base64
-import hmac
+import getpass
 import json
 import queue
 import shutil
 import socket
 import subprocess
 import threading
-from contextlib import contextmanager
-from dataclasses import astuple
+from contextlib import closing, contextmanager
+from dataclasses import astuple, replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+import standardwebhooks
 from paho.mqtt.client import CallbackAPIVersion, Client
 
+from authorities import certificate, issued, presenting
 from crowds import record
 from fanlight.core.errors import SyncError
 from fanlight.core.settings import MqttSettings, Settings, WebhookSettings
@@ -24,19 +26,25 @@ from fanlight.store import doors, outbox, people
 from fanlight.store.database import Store
 from fanlight.sync import uploads
 from fanlight.sync.listeners import Listener
+from fanlight.sync.mqtt import Broker
+from fanlight.sync.webhook import Webhook
 from services import free_port
 from support import eventually
 
-SECRET = "sixteen letters or more"
+SECRET = "whsec_dGhlIHNlY3JldCBvZiB0aGVzZSB0ZXN0cw=="
+EVENT = {"event_type": "door_back", "id": "5f0c", "door": "Zoë"}
 
 
 @contextmanager
-def mosquitto(port):
+def mosquitto(port, configuration=None):
     def is_up():
         with socket.socket() as probe:
             return probe.connect_ex(("127.0.0.1", port)) == 0
 
-    command = [shutil.which("mosquitto") or "/usr/sbin/mosquitto", "-p", str(port)]
+    command = [
+        shutil.which("mosquitto") or "/usr/sbin/mosquitto",
+        *(["-c", configuration] if configuration else ["-p", str(port)]),
+    ]
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as broker:
         try:
             eventually(is_up)
@@ -104,17 +112,45 @@ def test_hits_wait_for_the_broker_less_those_erased_and_home_assistant_is_told_a
         assert store.db.count("outbox") == 0
 
 
+def test_events_wait_in_order_while_nobody_is_subscribed(data):
+    settings = Settings(mqtt=MqttSettings("127.0.0.1", port := free_port()))
+    with Store(data) as store, mosquitto(port), closing(Listener("mqtt", settings, "north")) as listener:
+        for person in ("blue", "plum"):
+            record(store, person, settings=settings)
+        with pytest.raises(SyncError, match="Nobody is subscribed"):
+            listener.round(store)
+        with subscribed(port) as (_, next_message):
+            listener.round(store)
+            assert [json.loads(next_message("/event").payload)["person"] for _ in range(2)] == ["blue", "plum"]
+        assert outbox.backlog(store, "mqtt").waiting == 0
+
+
+def test_a_broker_is_trusted_by_a_home_made_authority_and_otherwise_says_why_not(tmp_path):
+    own, port = issued(authority := certificate(tmp_path, "authority")), free_port()
+    lines = [f"listener {port} 127.0.0.1", f"certfile {own}", f"keyfile {own.with_suffix('.key')}"]
+    (tmp_path / "broker.conf").write_text("\n".join([f"user {getpass.getuser()}", "allow_anonymous true", *lines]))
+    settings = MqttSettings("127.0.0.1", port, tls=True)
+    with mosquitto(port, tmp_path / "broker.conf"):
+        with pytest.raises(SyncError, match="not trusted .unable to get local issuer.*Set mqtt.ca"):
+            Broker(settings, "north").connect()
+        with closing(Broker(replace(settings, ca=str(authority)), "north")) as broker:
+            broker.connect()
+            with pytest.raises(SyncError, match="Nobody is subscribed"):
+                broker.send(EVENT)
+
+
 @contextmanager
-def receiver(status_for):
-    """Yields the settings that point at it, and the events that it has taken."""
+def receiver(status_for, secret=SECRET, key=SECRET, tls=None):
+    """Yields the settings that point at it, and the events that it has taken. Its library is given `key`."""
     taken = []
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             body = self.rfile.read(int(self.headers["Content-Length"]))
-            signed = f"{self.headers['webhook-id']}.{self.headers['webhook-timestamp']}.".encode() + body
-            signature = "v1," + base64.b64encode(hmac.digest(SECRET.encode(), signed, "sha256")).decode()
-            status = status_for(event := json.loads(body)) if self.headers["webhook-signature"] == signature else 401
+            try:
+                status = status_for(event := standardwebhooks.Webhook(key).verify(body, dict(self.headers)))
+            except standardwebhooks.WebhookVerificationError:
+                status = 401
             taken.extend([event] if status == 204 else [])
             self.send_response(status)
             self.end_headers()
@@ -123,9 +159,12 @@ def receiver(status_for):
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
+        url = f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}/"
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         try:
-            yield Settings(webhook=WebhookSettings(f"http://127.0.0.1:{server.server_port}/", SECRET)), taken
+            yield Settings(webhook=WebhookSettings(url, secret)), taken
         finally:
             server.shutdown()
 
@@ -147,6 +186,34 @@ def test_a_webhook_gets_signed_events_and_one_that_it_chokes_on_holds_up_no_othe
         corrections.reject(store, taken[0]["id"], settings.listeners)
         listener.round(store)
         assert (taken[1]["event_type"], taken[1]["id"]) == ("withdrawn", taken[0]["id"])
+
+
+@pytest.mark.parametrize(
+    ("secret", "key"),
+    [
+        *[(secret, secret) for secret in (SECRET, SECRET[6:], "0123456789abcdef" * 4, "sixteen letters or more")],
+        *[
+            (secret, secret.encode())
+            for secret in ("seventeen letters!!!x", "pass phrase with ë in it", "!?-_.,;:!?-_abcd")
+        ],
+        ("whsec_" + base64.b64encode(b"an old receiver's secret").decode(), b"an old receiver's secret"),
+    ],
+)
+def test_the_standard_library_accepts_the_signature_or_else_takes_the_secret_as_bytes(secret, key):
+    with receiver(lambda _: 204, secret, key) as (settings, taken), closing(Webhook(settings.webhook)) as webhook:
+        webhook.send(EVENT)
+    assert taken == [EVENT]
+
+
+def test_a_receiver_is_trusted_by_a_home_made_authority_and_otherwise_says_why_not(tmp_path, monkeypatch):
+    authority = certificate(tmp_path, "authority")
+    with receiver(lambda _: 204, tls=presenting(issued(authority))) as (settings, taken):
+        with pytest.raises(SyncError, match="not trusted .unable to get local issuer.*Set webhook.ca"):
+            Webhook(settings.webhook).send(EVENT)
+        Webhook(replace(settings.webhook, ca=str(authority))).send(EVENT)
+        monkeypatch.setenv("SSL_CERT_FILE", str(authority))  # as if it were among the system's
+        Webhook(settings.webhook).send(EVENT)
+    assert taken == [EVENT] * 2
 
 
 def test_a_damaged_record_holds_up_no_other_event(data):

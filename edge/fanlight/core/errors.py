@@ -42,7 +42,7 @@ class SyncError(FanlightError):
 
 
 class UnreachableError(SyncError):
-    """The hub gives no answer at all."""
+    """The other side is not there, so no record is to blame."""
 
 
 class RefusedError(SyncError):

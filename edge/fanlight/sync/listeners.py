@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 from fanlight.core.checks import Check
 from fanlight.core.clock import iso_time
-from fanlight.core.errors import RefusedError, SyncError
+from fanlight.core.errors import RefusedError, SyncError, UnreachableError
 from fanlight.core.settings import Settings
 from fanlight.store import outbox, people
 from fanlight.store.database import Store
@@ -54,6 +54,8 @@ class Listener:
                     self._sender.send(event)
             except RefusedError as error:
                 outbox.refuse(store, record.sequence, str(error))
+            except UnreachableError:  # it keeps its place, so that a hit stays ahead of its withdrawal
+                raise
             except SyncError:
                 outbox.postpone(store, record.sequence)
                 raise
