@@ -9,6 +9,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 
 from fanlight.agent.agent import Agent
+from fanlight.agent.picture import DESCRIPTIONS, PictureFault
 from fanlight.store import outbox
 from fanlight_web.context import service, store
 from fanlight_web.guard import open_to
@@ -19,8 +20,16 @@ routes = Blueprint("monitoring", __name__)
 @routes.get("/healthz")
 @open_to("anyone")
 def healthz() -> tuple[dict[str, object], int]:
-    reason = service().stuck()
-    return {"ok": not reason, "reason": reason}, 503 if reason else 200
+    """A black picture is not ok. But it may be an unlit hall, so it keeps the status that monitors go by."""
+    stuck = service().stuck()
+    picture = None if stuck else _picture_fault()
+    reason = DESCRIPTIONS[picture] if picture else stuck
+    return {"ok": not reason, "reason": reason, "picture": picture}, 503 if reason and picture != "dark" else 200
+
+
+def _picture_fault() -> PictureFault | None:
+    here = service()
+    return here.frame_stats.picture.fault if isinstance(here, Agent) and not here.frame_stats.stuck() else None
 
 
 def _by(label: str, family: GaugeMetricFamily | CounterMetricFamily, values: dict[str, float]) -> Metric:
@@ -30,9 +39,13 @@ def _by(label: str, family: GaugeMetricFamily | CounterMetricFamily, values: dic
 
 
 class _Figures(Collector):
+    """Gives Prometheus the figures of a door or a hub."""
+
     def collect(self) -> Iterator[Metric]:
         here = service()
         checks = {check.name.lower().replace(" ", "_"): float(check.ok) for check in here.health(store())}
+        if is_dark := _picture_fault() == "dark":
+            checks["camera"] = 1  # or every night would raise an alert
         yield _by("check", GaugeMetricFamily("fanlight_check_ok", "Each line of the page's health."), checks)
         waiting = {
             name: float(outbox.backlog(store(), name).waiting) for name in (outbox.HUB, *here.settings.listeners)
@@ -48,6 +61,7 @@ class _Figures(Collector):
             )
         if isinstance(here, Agent):
             rate, delay = here.frame_stats.rate_and_delay()
+            yield GaugeMetricFamily("fanlight_picture_dark", "Whether the picture is black.", float(is_dark))
             yield CounterMetricFamily("fanlight_frames", "Frames looked at.", here.frame_stats.frames)
             yield GaugeMetricFamily("fanlight_frames_per_second", "Over five seconds.", rate)
             yield GaugeMetricFamily("fanlight_delay_seconds", "The longest that a frame took in five seconds.", delay)

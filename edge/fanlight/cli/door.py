@@ -69,7 +69,7 @@ def _watch(site: Site, source: "Source", no_web: bool, as_json: bool) -> None:
     stop_on_signal(agent.stop, source.interrupt)
     with (
         nullcontext() if no_web else page_of(agent, DOOR_PORT),
-        status_light(site.settings.led, lambda: not agent.stuck()),
+        status_light(site.settings.led, lambda: not agent.stuck() and not agent.frame_stats.blind()),
         watchdog(agent.frame_stats.is_alive),
     ):
         if not agent.gallery.people:

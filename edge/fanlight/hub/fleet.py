@@ -14,6 +14,7 @@ from fanlight.sync import wire
 
 RESTORE_SHOWN = 7 * DAY
 CONTACT_SECONDS = 30  # the least time between two writes of a door's last contact
+LATE_SECONDS = 2 * CONTACT_SECONDS  # after this long without a call, what a door last said may no longer be true
 
 log = logging.getLogger("fanlight")
 
@@ -26,6 +27,7 @@ class DoorStatus:
     groups: list[str]
     revoked: bool
     silent: bool
+    late: bool
     last_contact: str | None
     version: str | None
     waiting: int | None
@@ -61,6 +63,7 @@ def listing(store: Store, settings: Settings) -> list[DoorStatus]:
             groups=door.groups,
             revoked=door.token_hash is None,
             silent=is_silent(door, store.clock.now(), settings),
+            late=door.token_hash is not None and store.clock.now() - (door.last_contact or 0) > LATE_SECONDS,
             last_contact=iso_time(door.last_contact) if door.last_contact else None,
             version=report.version if (report := door.report) else None,
             waiting=report.waiting if report else None,

@@ -18,6 +18,8 @@ from fanlight.sync import joining, link
 if TYPE_CHECKING:
     from fanlight.sync.client import Client
 
+SLACK_SECONDS = 5  # that a sync may take before the last one counts as too old
+
 
 class Uplink:
     """The worker that syncs with the hub, and what it says of how that goes."""
@@ -42,7 +44,7 @@ class Uplink:
             if is_due or self.worker.last_error:  # the gallery first: erasures must not wait behind a backlog
                 try:
                     slack = min(HOUR, self._settings.stale_days * DAY / 10)
-                    client.take_gallery(store, self._matcher, self._health(store), slack)
+                    client.take_gallery(store, self._matcher, self._own_health(store), slack)
                     self.synced_at = store.clock.uptime()
                 except UnreachableError:
                     raise
@@ -51,6 +53,10 @@ class Uplink:
             client.send_hits(store)
             if failure:
                 raise failure
+
+    def _own_health(self, store: Store) -> list[Check]:
+        """For the hub, less the age of the last sync, which a call that arrives has just made untrue."""
+        return [check for check in self._health(store) if check.name != "Last sync" or self.worker.last_error]
 
     def _connect(self, store: Store) -> "Client":
         from fanlight.sync.client import Client  # a door with no hub saves the time and the memory
@@ -71,7 +77,9 @@ class Uplink:
         since = store.clock.uptime() - self.synced_at
         last = "Not since this start." if math.isinf(since) else f"{in_words(since)} ago."
         last_error = f" {self.worker.last_error}." if self.worker.last_error else ""
-        return [Check("Last sync", not last_error, last + last_error), backlog]
+        # A hub that hangs gives no error until the call times out.
+        is_overdue = since > 2 * self._settings.every_seconds + SLACK_SECONDS
+        return [Check("Last sync", not last_error and not is_overdue, last + last_error), backlog]
 
 
 def backlog_check(store: Store, name: str, destination: str, last_error: str | None = None) -> Check:
