@@ -1,6 +1,7 @@
 """Network cameras on loopback: an RTSP server that plays pictures as H.264 over TCP, and one that sends MJPEG."""
 
 import base64
+import io
 import socket
 import struct
 import threading
@@ -34,6 +35,20 @@ class Interleaver:
         return len(packet)
 
 
+def replay(connection, recording):
+    """Sends a recording in MPEG-TS as it is, in real time."""
+    with (
+        av.open(io.BytesIO(recording)) as source,
+        av.open(Interleaver(connection), "w", "rtp", options={"packetsize": "1400"}) as container,
+    ):
+        stream, start = container.add_stream_from_template(source.streams.video[0]), time.monotonic()
+        for packet in source.demux(video=0):
+            if packet.pts is not None:
+                time.sleep(max(start + float(packet.pts * packet.time_base) - time.monotonic(), 0))
+                packet.stream = stream
+                container.mux(packet)
+
+
 def play(connection, pictures):
     with av.open(Interleaver(connection), "w", "rtp", options={"packetsize": "1400"}) as container:
         stream = container.add_stream(
@@ -60,7 +75,7 @@ def answer_rtsp(connection, films, status, silence, sign_in):
         rest = REPLIES.get(method, "\r\n") if status == "200 OK" else "\r\n"
         connection.sendall(f"RTSP/1.0 {status}\r\nCSeq: {sequence}\r\n{rest}".encode())
         if method == "PLAY":
-            play(connection, films.pop(0))
+            (replay if isinstance(films[0], bytes) else play)(connection, films.pop(0))
             time.sleep(silence)
             return
 
@@ -100,7 +115,7 @@ def serving(answer, tls=None):
 
 
 def rtsp_camera(*films, status="200 OK", silence=0, sign_in=None, tls=None):
-    """Yields its port. Each viewer gets the next film, then `silence` seconds of nothing, and is cut off."""
+    """Yields its port. Each viewer gets the next film or recording, `silence` seconds of nothing, and no more."""
     return serving(partial(answer_rtsp, films=list(films), status=status, silence=silence, sign_in=sign_in), tls)
 
 

@@ -17,6 +17,8 @@ APART_SECONDS = 0.15  # between views, unless a name has changed
 
 @dataclass(frozen=True, eq=False)
 class View:
+    """One picture for viewers, with the faces that were found in it."""
+
     image: np.ndarray
     faces: list[InView]
     overlay: HarvestOverlay | None  # while someone is setting up
@@ -24,6 +26,8 @@ class View:
 
 
 class LiveView:
+    """Hands the pipeline's latest picture to the threads that serve viewers."""
+
     def __init__(self) -> None:
         self.image: np.ndarray | None = None  # the latest frame that was looked at
         self.view: View | None = None
@@ -34,8 +38,14 @@ class LiveView:
     def is_watched(self) -> bool:
         return bool(self._viewers)
 
+    @property
+    def wants_overlay(self) -> bool:
+        """Whether somebody has the Set-up page open."""
+        return any(self._viewers)
+
     @contextmanager
     def watching(self, with_overlay: bool = False) -> Iterator[None]:
+        """Count as a viewer meanwhile."""
         self._viewers.append(with_overlay)
         try:
             yield
@@ -43,6 +53,7 @@ class LiveView:
             self._viewers.remove(with_overlay)
 
     def show(self, image: np.ndarray, doorway: Doorway, frame: int) -> None:
+        """Offer the frame that the doorway has just looked at."""
         self.image, last, now = image, self.view, time.monotonic()
         if not self._viewers:
             self.view = None
@@ -54,11 +65,12 @@ class LiveView:
             and {face.person for face in faces} <= {None, *(face.person for face in last.faces)}
         ):
             return
-        view = View(image, faces, doorway.watcher.overlay(image) if any(self._viewers) else None, now)
+        view = View(image, faces, doorway.watcher.overlay(image) if self.wants_overlay else None, now)
         with self._news:
             self.view = view
             self._news.notify_all()
 
     def next_view(self, after: View | None, seconds: float) -> View | None:
+        """A view other than `after`, or None if none comes in this time."""
         with self._news:
             return self.view if self._news.wait_for(lambda: self.view not in (None, after), seconds) else None

@@ -1,12 +1,16 @@
 """Which frames are worth looking at."""
 
 import math
+from dataclasses import replace
 
 import cv2
 import numpy as np
 
 from fanlight.capture.source import Frame
-from fanlight.core.settings import Settings
+from fanlight.core import models
+from fanlight.core.settings import Polygon, Settings
+from fanlight.harvest.finder import FaceFinder
+from fanlight.harvest.harvester import Harvester
 from fanlight.harvest.motion import NOISE_LEVELS
 
 MIN_LOOKS = 4  # a second; with fewer, tracks break
@@ -15,6 +19,8 @@ MIN_MOVED = 3  # cells of 4 x 4 small pixels
 
 
 class Pace:
+    """Saves the pipeline work: it skips frames while the machine is hot, and while the scene is still."""
+
     def __init__(self, settings: Settings) -> None:
         self._settings, self.is_hot = settings, False
         self._paced_at = self._looked_at = -math.inf
@@ -22,10 +28,12 @@ class Pace:
 
     @property
     def rate(self) -> float:
+        """The looks a second that are wanted now."""
         wanted = self._settings.looks_per_second
         return max(wanted / 2, MIN_LOOKS) if self.is_hot else wanted
 
     def is_too_soon(self, time: float) -> bool:
+        """Whether a hot machine should skip the frame of this time."""
         if self.is_hot and time - self._paced_at < 0.8 / self.rate:
             return True
         self._paced_at = time
@@ -34,7 +42,7 @@ class Pace:
     def is_worth_a_look(self, frame: Frame, is_busy: bool) -> bool:
         """Not if nobody is about and the camera's small picture has not changed: its large one is then never copied."""
         if frame.small is None:
-            return True
+            return is_busy or not frame.is_repeat
         cells, scene = cv2.resize(frame.small, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA), self._scene
         if (
             not is_busy
@@ -47,3 +55,9 @@ class Pace:
                 return False
         self._scene, self._looked_at = cells, frame.time
         return True
+
+    def differs(self, zone: Polygon | None, first: Frame, second: Frame) -> bool:
+        """Whether the harvester would notice the second frame, with the first as the empty scene. For any thread."""
+        scene, image = first.load(), second.load()
+        harvester = Harvester(FaceFinder(models.network), replace(self._settings, zone=zone), scene, 0)
+        return image.shape != scene.shape or harvester.sees_change(image, 0)

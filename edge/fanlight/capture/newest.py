@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Iterable, Iterator
 
-from fanlight.capture.source import STALL_SECONDS, Frame, Source
+from fanlight.capture.source import STALL_SECONDS, Differs, Frame, Source
 from fanlight.core.errors import SourceError
 
 POLL_SECONDS = 0.1  # an interruption wakes nobody, so waits are this short
@@ -45,6 +45,8 @@ class Newest(Source):
             if self.interrupted:
                 return
             with self._news:
+                while frame.is_backlog and self._frame and not self.interrupted:
+                    self._news.wait(POLL_SECONDS)
                 self._frame, self._heard_at, self.last_error = frame, time.monotonic(), None
                 self._news.notify()
 
@@ -55,6 +57,7 @@ class Newest(Source):
                     self._judge_silence()
                     continue
                 frame, self._frame = self._frame, None
+                self._news.notify()
             if frame:
                 yield frame
             elif self._failure:
@@ -72,6 +75,9 @@ class Newest(Source):
 
     def meter(self, brightness: float) -> None:
         self._source.meter(brightness)
+
+    def rest(self, differs: Differs | None) -> None:
+        self._source.rest(differs)
 
     def close(self) -> None:
         self.interrupt()

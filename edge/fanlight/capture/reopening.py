@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from fanlight.capture.newest import POLL_SECONDS, Newest
-from fanlight.capture.source import Frame, Source
+from fanlight.capture.source import Differs, Frame, Source
 from fanlight.core.errors import SourceError
 
 FIRST_PAUSE_SECONDS = 0.5
@@ -48,6 +48,10 @@ class Reopening(Newest):
                 shift = self._time + (now - self._seen_at) - frame.time
             self._index, self._time, self._seen_at = self._index + 1, frame.time + shift, now
             yield replace(frame, index=self._index, time=self._time).turned(self._rotation)
+
+    def rest(self, differs: Differs | None) -> None:
+        turn = self._rotation
+        super().rest(differs and (lambda first, second: differs(first.turned(turn), second.turned(turn))))
 
     def _wait(self, seconds: float) -> None:
         until = time.monotonic() + seconds

@@ -25,6 +25,8 @@ class Frame:
     load: Callable[[], np.ndarray]  # most frames are never looked at, so pixels are converted on demand
     small: np.ndarray | None = None
     is_predicted: bool = False  # its codec builds frames from earlier ones, so a still scene may repeat exactly
+    is_repeat: bool = False  # it stands in for a frame of an empty scene that was not decoded
+    is_backlog: bool = False  # it was held back and comes in a burst, which must not be dropped for lateness
 
     @classmethod
     def of(cls, index: int, time: float, image: np.ndarray) -> Self:
@@ -37,6 +39,9 @@ class Frame:
         turn = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}[degrees]
         small = None if self.small is None else cv2.rotate(self.small, turn)
         return replace(self, load=lambda: cv2.rotate(self.load(), turn), small=small)
+
+
+Differs = Callable[[Frame, Frame], bool]  # whether something has changed from one frame to the other
 
 
 def reshaped(image: np.ndarray, aspect_ratio: Sequence[float] | None) -> np.ndarray:
@@ -72,6 +77,12 @@ class Source(ABC):
 
     def meter(self, brightness: float) -> None:  # noqa: B027
         """Hear the mean grey level of a face, 0 to 255. A camera that can, steers its exposure by it."""
+
+    def rest(self, differs: Differs | None) -> None:  # noqa: B027
+        """Hear that the scene is empty, or with None that it is not.
+
+        Meanwhile a source may come late, and may skip what lies between two frames that do not differ.
+        """
 
     def interrupt(self) -> None:
         """Make `frames` end. It takes no lock, so a signal handler may call it."""

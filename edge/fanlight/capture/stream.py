@@ -10,7 +10,8 @@ from time import monotonic
 import av
 
 from fanlight.capture.address import USE_SETTINGS, Address
-from fanlight.capture.source import STALL_SECONDS, Frame
+from fanlight.capture.decoders import SkippingDecoder
+from fanlight.capture.source import STALL_SECONDS, Differs, Frame
 from fanlight.capture.video import Decoded
 from fanlight.core.errors import SourceError
 from fanlight.core.settings import CameraSettings
@@ -37,6 +38,12 @@ class Stream(Decoded):
         if self._is_mjpeg and ((self._container.size or 0) > 0 or not all(self._first_size)):  # a stream has no length
             self.close()
             raise SourceError(f"Cannot open {self._name}: {NOT_MJPEG}")
+        if self._video.codec_context.name == "h264":
+            self._decoder = SkippingDecoder(self._video.codec_context)
+
+    def rest(self, differs: Differs | None) -> None:
+        if isinstance(self._decoder, SkippingDecoder):
+            self._decoder.differs = differs and (lambda first, second: differs(*map(self._frame, (first, second))))
 
     def _why_not_open(self, error: av.FFmpegError) -> str:
         cause = super()._why_not_open(error)

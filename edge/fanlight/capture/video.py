@@ -1,6 +1,7 @@
 """Decodes video through PyAV: it reports damage as errors, where OpenCV hides it or aborts."""
 
-from collections.abc import Iterator, Sequence
+import threading
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from time import monotonic
@@ -10,6 +11,7 @@ import av
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
+from fanlight.capture.decoders import Decoder, Picture
 from fanlight.capture.source import STALL_SECONDS, Frame, Source, reshaped
 from fanlight.core.errors import SourceError, reason
 from fanlight.core.settings import CameraSettings, Settings, is_a_shape
@@ -33,7 +35,7 @@ class Decoded(Source):
         demuxer: str | None = None,
         timeout: float | None = None,
     ) -> None:
-        self._name, self._aspect_ratio, self._faults = name, settings.aspect_ratio, 0
+        self._name, self._aspect_ratio = name, settings.aspect_ratio
         try:
             self._container = av.open(url, format=demuxer, options=options, timeout=timeout, **ANY_TAGS)
         except av.FFmpegError as error:
@@ -42,12 +44,12 @@ class Decoded(Source):
         if not videos or not videos[0].codec_context or self._container.format.name == "tty":  # tty plays text
             self.close()
             raise SourceError(f"Cannot open {name}: it holds no video")
-        self._video = videos[0]
-        self._video.codec_context.thread_count = 1
+        self._video, codec = videos[0], videos[0].codec_context
+        self._decoder, self._is_predicted = Decoder(codec), not codec.codec.intra_only
         self._interval = 1 / float(self._video.guessed_rate or USUAL_RATE)
-        self._reformatter = VideoReformatter()
+        self._reformatter, self._converting = VideoReformatter(), threading.Lock()
         self._read_until = 0.0
-        self._first_size = self._video.codec_context.width, self._video.codec_context.height
+        self._first_size, self._first_aspect = (codec.width, codec.height), self._video.sample_aspect_ratio
 
     def _why_not_open(self, error: av.FFmpegError) -> str:
         return _cause(error)
@@ -56,21 +58,18 @@ class Decoded(Source):
         self._container.close()
 
     def _frames(self) -> Iterator[Frame]:
-        time, stamp, is_predicted = -self._interval, None, not self._video.codec_context.codec.intra_only
+        time, stamp = -self._interval, None
         for index, picture in enumerate(self._pictures()):
-            gap = 0 if stamp is None or picture.time is None else picture.time - stamp
-            time, stamp = time + (gap if 0 < gap < MAX_GAP_SECONDS else self._interval), picture.time
-            yield Frame(index, time, partial(self._upright, picture, self._declared(picture)), None, is_predicted)
+            gap = 0 if stamp is None or picture.stamp is None else picture.stamp - stamp
+            time, stamp = time + (gap if 0 < gap < MAX_GAP_SECONDS else self._interval), picture.stamp
+            yield self._frame(picture, index, time)
 
-    def _declared(self, picture: av.VideoFrame) -> Sequence[float] | None:
-        """The aspect ratio that the video gives its picture, if that is believable."""
-        # The container's word counts for more than the codec's, but it is only about the first size.
-        is_first_size = (picture.width, picture.height) == self._first_size
-        pixel = (self._video if is_first_size else self._video.codec_context).sample_aspect_ratio
-        return (picture.width * float(pixel), picture.height) if pixel and is_a_shape((float(pixel), 1)) else None
+    def _frame(self, picture: Picture, index: int = 0, time: float = 0) -> Frame:
+        load = partial(self._upright, picture)
+        return Frame(index, time, load, None, self._is_predicted, picture.is_repeat, picture.is_backlog)
 
-    def _pictures(self) -> Iterator[av.VideoFrame]:
-        """Every picture that can be decoded. Those that cannot are counted and passed over."""
+    def _pictures(self) -> Iterator[Picture]:
+        """Every picture that can be decoded."""
         shown_at = monotonic()
         try:
             for packet in self._container.demux():
@@ -79,20 +78,22 @@ class Decoded(Source):
                 if (stamp := packet.pts or packet.dts) and packet.time_base:
                     self._read_until = max(self._read_until, (stamp + (packet.duration or 0)) * float(packet.time_base))
                 if packet.stream is self._video:
-                    self._faults += packet.is_corrupt
-                    try:
-                        for picture in self._video.decode(packet):
-                            yield picture
-                            shown_at = monotonic()
-                    except av.FFmpegError:
-                        self._faults += 1
+                    for picture in self._decoder.feed(packet):
+                        yield picture
+                        shown_at = monotonic()
         except av.FFmpegError as error:
+            yield from self._decoder.flush()
             raise SourceError(f"Cannot go on reading {self._name}: {_cause(error)}") from None
 
-    def _upright(self, picture: av.VideoFrame, declared: Sequence[float] | None) -> np.ndarray:
-        image = self._reformatter.reformat(picture, format="bgr24", threads=1).to_ndarray()
-        image = image if self._aspect_ratio else reshaped(image, declared)
-        return reshaped(np.ascontiguousarray(np.rot90(image, round(picture.rotation / 90))), self._aspect_ratio)
+    def _upright(self, picture: Picture) -> np.ndarray:
+        pixels = picture.pixels
+        with self._converting:
+            image = self._reformatter.reformat(pixels, format="bgr24", threads=1).to_ndarray()
+        # The container's word counts for more than the codec's, but it is only about the first size.
+        pixel = self._first_aspect if (pixels.width, pixels.height) == self._first_size else picture.pixel_aspect
+        if not self._aspect_ratio and pixel and is_a_shape((float(pixel), 1)):
+            image = reshaped(image, (pixels.width * float(pixel), pixels.height))
+        return reshaped(np.ascontiguousarray(np.rot90(image, round(pixels.rotation / 90))), self._aspect_ratio)
 
 
 def _cause(error: av.FFmpegError) -> str:
@@ -121,5 +122,5 @@ class VideoFile(Decoded):
             count += 1
             yield frame
         promised = ((self._container.duration or 0) + min(self._container.start_time or 0, 0)) / av.time_base
-        if self._faults or not count or 0 < self._read_until < promised - 1:
+        if self._decoder.faults or not count or 0 < self._read_until < promised - 1:
             raise SourceError(f"Cannot read all of {self._name}: it is damaged or cut short ({count} frames were read)")

@@ -84,6 +84,11 @@ class Harvester:
         found.faces = distinct(faces + self._finder.confirm(image, news))
         return found
 
+    def sees_change(self, image: np.ndarray, time: float) -> bool:
+        """Take in a frame without searching it, and say whether `look` would have."""
+        self._background.update(self._small(image)[1], time)
+        return bool(regions(self._background.changed, margin=0))
+
     def _small(self, image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         columns, rows = self._cells
         # Without smoothing: 16 samples for each cell quieten the noise enough, and an idle door does little else.
