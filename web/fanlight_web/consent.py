@@ -4,8 +4,10 @@ from flask import Blueprint, flash, request
 from flask.typing import ResponseReturnValue
 
 from fanlight.core.consent_wording import is_refusal
+from fanlight.core.roles import Permission
 from fanlight.gallery import consent
 from fanlight_web.context import service, store
+from fanlight_web.guard import needs
 from fanlight_web.hits import day_in
 from fanlight_web.people import to_person, with_uid
 
@@ -22,6 +24,7 @@ def renew_as_asked(uid: str) -> None:
 
 
 @routes.post("/people/<uid>/withdraw")
+@needs(Permission.EDIT_PEOPLE)
 def withdraw(uid: str, field: str = "note") -> ResponseReturnValue:
     withdraw_as_asked(uid, field)
     flash("Their consent is withdrawn, and they are no longer named.")
@@ -29,6 +32,7 @@ def withdraw(uid: str, field: str = "note") -> ResponseReturnValue:
 
 
 @routes.post("/people/<uid>/consent")
+@needs(Permission.EDIT_PEOPLE)
 def renew(uid: str) -> ResponseReturnValue:
     if is_refusal(request.form.get("consent", "")):  # whoever types "withdrawn" here means just that
         return withdraw(uid, "consent")

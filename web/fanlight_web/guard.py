@@ -1,8 +1,8 @@
-"""Who may do what. A route needs a sign-in, and one that changes anything needs an admin, unless it is marked."""
+"""Who may do what. A route names the permission that opens it; one that names none is for admins alone."""
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 from urllib.parse import urlsplit
 
 from flask import Flask, Request, abort, current_app, g, redirect, request, session, url_for
@@ -11,22 +11,49 @@ from flask_wtf.csrf import CSRFError, CSRFProtect
 from werkzeug import Response
 
 from fanlight.core.addresses import as_ip, own_names
+from fanlight.core.roles import PERMISSIONS, Permission
 from fanlight.core.settings import PageSettings
 from fanlight.store import accounts, audit
 from fanlight_web.context import store
 
 View = TypeVar("View", bound=Callable[..., Any])
 SMALL_FORM_BYTES = 10_000
+_NOT_YET_MARKED = {
+    **dict.fromkeys(["api.health", "api.day_counts", "fleet.door_list", "fleet.page"], [Permission.SEE_DOORS]),
+    **dict.fromkeys(
+        ["api.hit_list", "hits.page", "hits.thumbnail", "overview.page", "overview.part"], [Permission.SEE_HITS]
+    ),
+    **dict.fromkeys(["api.people_list", "api.person"], [Permission.SEE_HITS]),
+}
 
 
-def open_to(who: str) -> Callable[[View], View]:
-    """`who` is anyone, a viewer, an admin; or a door, whose token the route itself checks."""
-
+def _marking(name: str, value: object) -> Callable[[View], View]:
     def mark(view: View) -> View:
-        view.open_to = who  # type: ignore[attr-defined]
+        setattr(view, name, value)
         return view
 
     return mark
+
+
+def needs(*any_of: Permission) -> Callable[[View], View]:
+    """Opens a route to the roles that have any of these permissions."""
+    return _marking("needs", any_of)
+
+
+def open_to(who: Literal["anyone", "door", "admin"]) -> Callable[[View], View]:
+    """Opens a route with no sign-in: to anyone, or to a door, whose token the route itself checks."""
+    return _marking("open_to", who)
+
+
+def may(*any_of: Permission | str) -> bool:
+    """Whether whoever is signed in has any of these permissions. Templates give them by name."""
+    return "account" in g and any(g.account.role in PERMISSIONS[Permission(each)] for each in any_of)
+
+
+def may_open(endpoint: str) -> bool:
+    """Whether this machine has that route, and whoever is signed in may use it."""
+    view = current_app.view_functions.get(endpoint)
+    return view is not None and may(*getattr(view, "needs", _NOT_YET_MARKED.get(endpoint, [Permission.ADMINISTER])))
 
 
 def bearer(of: Request) -> str | None:
@@ -39,16 +66,17 @@ class _Cookies(SecureCookieSessionInterface):
 
 
 def install(app: Flask, settings: PageSettings) -> None:
+    """Have every request checked before its route runs."""
     app.config.update(WTF_CSRF_CHECK_DEFAULT=False, WTF_CSRF_TIME_LIMIT=None)
     app.session_interface = _Cookies()
     app.before_request(partial(_check, CSRFProtect(app), set(own_names(settings))))
+    app.jinja_env.globals |= {"may": may, "may_open": may_open}
 
 
 def _check(csrf: CSRFProtect, names: set[str]) -> Response | None:
     audit.actor.set(None)
     view = current_app.view_functions.get(request.endpoint or "")
-    usual = "viewer" if request.method in ("GET", "HEAD", "OPTIONS") else "admin"
-    who = "anyone" if request.endpoint == "static" else getattr(view, "open_to", usual)
+    who = "anyone" if request.endpoint == "static" else getattr(view, "open_to", None)
     if who == "anyone":
         request.max_content_length = SMALL_FORM_BYTES
     if (request.content_length or 0) > (request.max_content_length or 0):
@@ -63,8 +91,8 @@ def _check(csrf: CSRFProtect, names: set[str]) -> Response | None:
             return redirect(url_for("signin.form"), 303)
         g.account = account
         audit.actor.set(f"{account.name or 'the first link'} on the page")
-        if who == "admin" and account.role != "admin" and view:
-            abort(403, "Only an admin can do that.")
+        if view and not may_open(request.endpoint or ""):
+            abort(403, f"That is not open to a {account.role}.")
     if view and (who == "anyone" or not bearer(request)):  # no other site can make a browser send a token
         try:
             csrf.protect()

@@ -17,11 +17,12 @@ from fanlight.agent.live_view import View
 from fanlight.core import models
 from fanlight.core.errors import PhotoError
 from fanlight.core.images import resized, to_jpeg
+from fanlight.core.roles import Permission
 from fanlight.core.values import Box
 from fanlight.gallery.portraits import take_portrait
 from fanlight.harvest.finder import FaceFinder
 from fanlight_web.context import agent
-from fanlight_web.guard import open_to
+from fanlight_web.guard import needs
 
 routes = Blueprint("live", __name__)
 MAX_VIEWERS = 8
@@ -105,18 +106,19 @@ def _stream(with_overlay: bool) -> Response:
 
 
 @routes.get("/live")
+@needs(Permission.SEE_HITS)
 def faces() -> Response:
     return _stream(with_overlay=False)
 
 
 @routes.get("/live/overlay")
-@open_to("admin")
+@needs(Permission.ADMINISTER)
 def overlay() -> Response:
     return _stream(with_overlay=True)
 
 
 @routes.get("/live/photo.jpg")
-@open_to("admin")
+@needs(Permission.ADMINISTER)
 def photo() -> Response:
     """The one face in view, to enrol from. It is cut out, so that the face which is shown is the one that is used."""
     if (image := agent().live_view.image) is None or agent().frame_stats.blind():

@@ -1,11 +1,13 @@
 """People: search, add, change, export and erase. Addresses hold a uid, since an id may be any text."""
 
 import io
+from typing import Any
 
 from flask import Blueprint, Response, abort, flash, redirect, render_template, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
 from fanlight.core.errors import ConsentError, PhotoError, RecordError
+from fanlight.core.roles import Permission
 from fanlight.gallery import consent, erasure, person_export
 from fanlight.gallery.enrolment import Outcome
 from fanlight.store import erased, faces, groups, people
@@ -13,7 +15,7 @@ from fanlight.store.people import ListedPerson, Person
 from fanlight.sync import link
 from fanlight_web import uploads
 from fanlight_web.context import service, store
-from fanlight_web.guard import open_to
+from fanlight_web.guard import may, needs
 from fanlight_web.hits import day_in
 
 routes = Blueprint("people", __name__)
@@ -27,6 +29,12 @@ def with_uid(uid: str) -> Person:
 def one_page(size: int) -> tuple[list[ListedPerson], str | None]:
     found = people.listing(store(), request.args.get("q", "")[:200], request.args.get("after", ""), size + 1)
     return found[:size], found[size - 1].id if len(found) > size else None
+
+
+def summary(person: Person) -> dict[str, Any]:
+    """Their record, without their movements unless whoever is signed in may see those."""
+    hidden = () if may(Permission.SEE_HITS) else ("hits", "last_seen")
+    return {name: value for name, value in person_export.summary(store(), person.id).items() if name not in hidden}
 
 
 def to_person(uid: str) -> ResponseReturnValue:
@@ -43,6 +51,7 @@ def _report(outcomes: list[Outcome]) -> None:
 
 
 @routes.get("/people")
+@needs(Permission.SEE_PEOPLE)
 def page() -> str:
     to_review = people.count_to_review(store())
     found, after = (people.to_review(store())[:PAGE], None) if "review" in request.args else one_page(PAGE)
@@ -50,7 +59,7 @@ def page() -> str:
 
 
 @routes.route("/people/new", methods=["GET", "POST"])
-@open_to("admin")
+@needs(Permission.EDIT_PEOPLE)
 def add() -> ResponseReturnValue:
     fault = renewal = None
     if request.method == "POST":
@@ -72,19 +81,21 @@ def add() -> ResponseReturnValue:
 
 
 @routes.route("/people/try", methods=["GET", "POST"])
-@open_to("admin")
+@needs(Permission.EDIT_PEOPLE)
 def try_photo() -> str:
     return render_template("try_photo.html", faces=uploads.try_photo() if request.method == "POST" else None)
 
 
 @routes.get("/people/<uid>")
+@needs(Permission.SEE_PEOPLE)
 def person(uid: str) -> str:
     held = with_uid(uid)
-    record = person_export.summary(store(), held.id)
+    record = summary(held)
     return render_template("person.html", person=record, decided=repr(held.consented_at), grace_days=consent.GRACE_DAYS)
 
 
 @routes.post("/people/<uid>")
+@needs(Permission.EDIT_PEOPLE)
 def change(uid: str) -> ResponseReturnValue:
     """Save what the admin changed in the form, and nothing else: another may have changed the rest meanwhile."""
     name, expires = uploads.text_in("name", "The name"), day_in("expires")
@@ -122,17 +133,20 @@ def _change_groups(person: Person) -> None:
 
 @routes.get("/people/<uid>/photo.jpg")
 @routes.get("/people/<uid>/photos/<int(max=999999999999):number>.jpg")
+@needs(Permission.SEE_PEOPLE)
 def photo(uid: str, number: int | None = None) -> Response:
     return Response(faces.crop(store(), uid, number) or abort(404), mimetype="image/jpeg")
 
 
 @routes.post("/people/<uid>/photos")
+@needs(Permission.EDIT_PEOPLE)
 def add_photos(uid: str) -> ResponseReturnValue:
     _report(uploads.add_photos(with_uid(uid)))
     return to_person(uid)
 
 
 @routes.post("/people/<uid>/photos/<int(max=999999999999):number>/erase")
+@needs(Permission.EDIT_PEOPLE)
 def erase_photo(uid: str, number: int) -> ResponseReturnValue:
     erasure.erase_photo(store(), with_uid(uid).id, number)
     flash("The photo is erased.")
@@ -140,7 +154,7 @@ def erase_photo(uid: str, number: int) -> ResponseReturnValue:
 
 
 @routes.get("/people/<uid>/export.zip")
-@open_to("admin")
+@needs(Permission.EXPORT)
 def export(uid: str) -> Response:
     person_export.export(store(), with_uid(uid).id, file := io.BytesIO())
     file.seek(0)
@@ -148,6 +162,7 @@ def export(uid: str) -> Response:
 
 
 @routes.post("/people/<uid>/erase")
+@needs(Permission.EDIT_PEOPLE)
 def erase(uid: str) -> ResponseReturnValue:
     erasure.erase(store(), [with_uid(uid).id])
     service().gallery.refresh(store())

@@ -6,9 +6,10 @@ from flask import Blueprint, flash, g, redirect, render_template, request, sessi
 from flask.typing import ResponseReturnValue
 
 from fanlight.core.errors import RecordError
+from fanlight.core.roles import Permission
 from fanlight.store import accounts, audit
 from fanlight_web.context import store
-from fanlight_web.guard import open_to
+from fanlight_web.guard import needs, open_to
 
 routes = Blueprint("signin", __name__)
 _one_at_a_time = threading.Lock()  # a password's hash takes 32 MB
@@ -45,7 +46,7 @@ def first(token: str) -> ResponseReturnValue:
 
 
 @routes.post("/sign-out")
-@open_to("viewer")
+@needs(Permission.OWN_ACCOUNT)
 def sign_out() -> ResponseReturnValue:
     accounts.sign_out(store(), session.get("token", ""))
     session.clear()
@@ -53,6 +54,7 @@ def sign_out() -> ResponseReturnValue:
 
 
 @routes.get("/accounts")
+@needs(Permission.OWN_ACCOUNT)
 def account_list() -> str:
     if g.account.role != "admin":
         return render_template("accounts.html")
@@ -60,6 +62,7 @@ def account_list() -> str:
 
 
 @routes.post("/accounts")
+@needs(Permission.ADMINISTER)
 def add() -> ResponseReturnValue:
     name = request.form["name"].strip()
     try:
@@ -74,13 +77,14 @@ def add() -> ResponseReturnValue:
 
 
 @routes.post("/accounts/remove")
+@needs(Permission.ADMINISTER)
 def remove() -> ResponseReturnValue:
     accounts.remove(store(), request.form["name"])
     return redirect(url_for(".account_list"), 303)
 
 
 @routes.post("/accounts/password")
-@open_to("viewer")
+@needs(Permission.OWN_ACCOUNT)
 def change_password() -> ResponseReturnValue:
     if not (name := _verify(g.account.name or "", request.form["old"])):
         flash("That is not your present password.", "bad")

@@ -11,10 +11,10 @@ from werkzeug.security import check_password_hash, generate_password_hash
 
 from fanlight.core.clock import HOUR
 from fanlight.core.errors import RateLimitError, RecordError
+from fanlight.core.roles import ROLES
 from fanlight.store import audit, state
 from fanlight.store.database import Store
 
-ROLES = ("viewer", "admin")
 MIN_PASSWORD_LENGTH, MAX_PASSWORD_LENGTH = 10, 200
 SESSION_SECONDS = 12 * HOUR
 FAILURE_SECONDS = 300
@@ -63,7 +63,7 @@ def listing(store: Store) -> list[Account]:
 
 def add(store: Store, name: str, role: str, password: str) -> None:
     if not 0 < len(name := name.strip()) <= 64 or not name.isprintable() or role not in ROLES:
-        raise RecordError("An account needs a name of 1 to 64 characters, and the role viewer or admin")
+        raise RecordError(f"An account needs a name of 1 to 64 characters, and one of the roles {', '.join(ROLES)}")
     hashed = _hash(password)
     with store.writing():
         if role != "admin" and not store.db.count("accounts"):
