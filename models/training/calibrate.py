@@ -5,6 +5,7 @@ Run it after any change to the embedder or the projection.
 
 import argparse
 from collections import Counter
+from itertools import compress
 from pathlib import Path
 
 import cv2
@@ -76,13 +77,21 @@ def fit_prototypes(crops: list[np.ndarray], rng: Generator) -> dict[str, np.ndar
     return {name: value.astype(np.float16) for name, value in (fitted | {"mask_test": test.coef_[0]}).items()}
 
 
-def unrelated(crops: list[np.ndarray]) -> list[np.ndarray]:
-    """Less the few who match an earlier face outright: LFW lists some people twice, and has siblings."""
-    matcher = Default()
-    vectors = np.stack([matcher.probe(crop).vector for crop in crops])
-    repeated = np.tril(vectors @ vectors.T, -1).max(1) > OUTRIGHT
-    print(f"left out {repeated.sum()} of {len(crops)} people")
-    return [crop for crop, left_out in zip(crops, repeated, strict=True) if not left_out]
+def repeats(vectors: np.ndarray) -> np.ndarray:
+    """Which of these faces match an earlier one outright: LFW lists some people twice, and has siblings."""
+    return np.tril(vectors @ vectors.T, -1).max(1) > OUTRIGHT
+
+
+def fit_line(tail: Tail, scores: np.ndarray, rates: np.ndarray) -> Tail:
+    """The tail with its line laid through the strangers' scores, less surcharges, that are passed at these rates."""
+    slope, base = np.polyfit(np.log(1 / rates), np.quantile(scores, 1 - rates), 1).tolist()
+    return tail._replace(base=base, slope=slope)
+
+
+def surcharges(tail: Tail, scores: np.ndarray, certainties: np.ndarray) -> np.ndarray:
+    """A column, with each probe's surcharge in a gallery of middling size."""
+    rows = zip(certainties, scores[:, : SAMPLES[1]], strict=True)
+    return np.array([[tail.surcharge(certainty, row)] for certainty, row in rows], np.float32)
 
 
 def fit_tail(scores: np.ndarray, certainties: np.ndarray) -> Tail:
@@ -91,11 +100,7 @@ def fit_tail(scores: np.ndarray, certainties: np.ndarray) -> Tail:
     crowds = [crowd(scores[:, :people]).mean() for people in SAMPLES]
     crowd_slope, crowd_base = np.polyfit(np.log(SAMPLES), crowds, 1).tolist()
     tail = Tail(0, 0, crowd_base, crowd_slope, float(np.quantile(certainties, 0.05)))
-    surcharges = [
-        [tail.surcharge(certainty, row[: SAMPLES[1]])] for certainty, row in zip(certainties, scores, strict=True)
-    ]
-    slope, base = np.polyfit(np.log(1 / RATES), np.quantile(scores - surcharges, 1 - RATES), 1).tolist()
-    return tail._replace(base=base, slope=slope)
+    return fit_line(tail, scores - surcharges(tail, scores, certainties), RATES)
 
 
 def fit_tails(matcher: Matcher, crops: list[np.ndarray], rng: Generator) -> list[Tail]:
@@ -117,10 +122,11 @@ def main() -> None:
         models.FOLDER / "prototypes.npz", allow_pickle=False, **fit_prototypes(lfw + one_each(photos["fairface"]), rng)
     )
     # Only LFW says who is who. FairFace repeats people, whose scores would pass for strangers'.
-    strangers = unrelated(lfw)
+    default = Default()
+    strangers = list(compress(lfw, ~repeats(np.stack([default.probe(crop).vector for crop in lfw]))))
     tails = {name: fit_tails(kind(), strangers, rng) for name, kind in MATCHERS.items()}
     np.savez(models.FOLDER / "thresholds.npz", allow_pickle=False, **tails)
-    print(tails)
+    print(f"From {len(strangers)} of {len(lfw)} people: {tails}")
 
 
 if __name__ == "__main__":

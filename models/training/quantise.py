@@ -15,13 +15,12 @@ from training.export import WEIGHTS
 from training.expression_views import at_a_door
 from training.loop import load_weights
 from training.networks import Embedder, Expression
-from training.tflite import OP, Graph, convert
+from training.tflite import OP, TYPES, Graph, convert
 from training.train_embedder import on_device
 from training.views import Albums
 
 FACES = 256
 CLIPPED = 0.1  # the share of faces whose most extreme value in a layer may lie beyond its range
-STORED_AS = {"int8": schema.TensorType.INT8, "int32": schema.TensorType.INT32}
 WEIGHTED = {OP.CONV_2D: 0, OP.DEPTHWISE_CONV_2D: 3, OP.FULLY_CONNECTED: 0}  # and the kernel's axis of outputs
 
 
@@ -90,7 +89,7 @@ class Quantiser(Graph):
     def _store(self, index: int, steps: np.ndarray, kind: str) -> None:
         """`steps` holds the size of one step for each output, along that axis."""
         tensor, whole = self.subgraph.tensors[index], np.rint(self._floats.get_tensor(index) / steps).astype(kind)
-        tensor.type, tensor.buffer = STORED_AS[kind], tensor.buffer or len(self.buffers)
+        tensor.type, tensor.buffer = TYPES[kind], tensor.buffer or len(self.buffers)
         self.buffers[tensor.buffer : tensor.buffer + 1] = [schema.BufferT(data=whole.ravel().view(np.uint8))]
         tensor.quantization = schema.QuantizationParametersT(
             scale=steps.ravel().tolist(), zeroPoint=[0] * steps.size, quantizedDimension=int(np.argmax(steps.shape))

@@ -23,6 +23,11 @@ def lfw(root: Path) -> list[Path]:
     return [photo for person in people for photo in sorted(person.glob("*.jpg"))]
 
 
+def lfw_one_each(root: Path) -> list[Path]:
+    """The first photo of each person."""
+    return list({photo.parent: photo for photo in reversed(lfw(root))}.values())[::-1]
+
+
 def cfp(root: Path) -> list[Path]:
     """CFP shares celebrities with LFW, so those whom LFW holds out are dropped here too."""
     held_out = {letters(folder.name) for folder in (root / "lfw").iterdir() if is_held_out(folder.name)}

@@ -15,7 +15,7 @@ from torch.fx.experimental.optimization import fuse
 from torch.fx.passes.shape_prop import ShapeProp
 
 OP, OPTIONS = schema.BuiltinOperator, schema.BuiltinOptions
-TYPES = {"float32": schema.TensorType.FLOAT32, "float16": schema.TensorType.FLOAT16, "int32": schema.TensorType.INT32}
+TYPES = {name: getattr(schema.TensorType, name.upper()) for name in ("float32", "float16", "int32", "int8")}
 ARITHMETIC = {operator.add: "ADD", operator.sub: "SUB", operator.truediv: "DIV"}
 Shape = tuple[int, ...]
 

@@ -1,7 +1,10 @@
 import json
 import os
+import shutil
 import subprocess
 
+from fanlight.agent import doctor
+from fanlight.core import models
 from fanlight.core.machine import Machine
 from services import free_port, join
 from support import FANLIGHT
@@ -33,6 +36,14 @@ def test_a_library_that_does_not_load_is_named(cli, tmp_path):
     (tmp_path / "cv2.py").write_text("raise ValueError('numpy.dtype size changed')")
     cli.environment["PYTHONPATH"] = os.pathsep.join([str(tmp_path), os.environ.get("PYTHONPATH", "")])
     assert "cv2 does not load: numpy.dtype" in faults(cli)["Imports"]
+
+
+def test_a_damaged_model_is_named_though_a_door_would_start_without_it(cli, tmp_path):
+    assert set(doctor.NETWORKS) == {file.stem for file in models.FOLDER.glob("*.tflite")}
+    copy = shutil.copytree(models.FOLDER, tmp_path / "damaged/fanlight_models")
+    os.truncate(copy / "teacher.tflite", 100_000)
+    cli.environment["PYTHONPATH"] = os.pathsep.join([str(copy.parent), os.environ.get("PYTHONPATH", "")])
+    assert "teacher is missing or damaged" in faults(cli)["Models"]
 
 
 def test_throttling_is_put_in_words(tmp_path, monkeypatch):

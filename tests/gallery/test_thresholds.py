@@ -34,7 +34,8 @@ def test_a_face_that_resembles_many_needs_more():
     scores = np.random.default_rng(0).normal(0, 0.065, 500)
     assert threshold(sample=scores).score == pytest.approx(threshold().score, abs=0.03)
     assert threshold(sample=scores * 1.5).score > threshold().score + 0.04
-    assert threshold(sample=scores[:20] * 1.5) == threshold(), "too few to tell"
+    assert threshold(sample=scores[:20] + 0.1).score > threshold().score + 0.04, "in a small gallery too"
+    assert threshold(sample=scores[:5] + 0.1) == threshold(), "too few to tell"
 
 
 def test_a_face_that_shows_little_needs_more():

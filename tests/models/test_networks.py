@@ -9,7 +9,7 @@ from fanlight.core import models
 from fanlight.core.images import from_jpeg
 from fanlight.core.network import Interpreter
 from fanlight.demo import cast
-from fanlight.features.embedder import embed
+from fanlight.features.embedder import embed, embed_with_teacher
 from fanlight.features.fusion import unit
 from fanlight.harvest.align import align
 from training import sets
@@ -40,6 +40,11 @@ def test_a_liveness_network_computes_what_its_onnx_original_does(name):
     assert computed == pytest.approx(record[name], abs=0.03)
 
 
+def test_the_teacher_computes_what_pytorch_does():
+    record = np.load(Path(__file__).parent / "teacher.npz")
+    assert embed_with_teacher(models.network("teacher"), record["crop"]) @ unit(record["output"]) > 0.995
+
+
 def test_a_network_answers_alike_whatever_shapes_came_before():
     network, wide = models.network("detector"), RECORD["detector_input"]
     pictures = [wide, wide[:64], wide[:32]]
@@ -64,4 +69,5 @@ def test_people_kept_for_evaluation_are_left_out_of_every_training_set(tmp_path)
     allowed = [name for name in names if not sets.is_held_out(name)]
     assert 0 < len(allowed) < len(names)
     assert [photo.parent.name for photo in sets.lfw(tmp_path)] == allowed
+    assert sets.lfw_one_each(tmp_path) == sets.lfw(tmp_path)
     assert [names[int(photo.parts[-3]) - 1] for photo in sets.cfp(tmp_path)] == allowed

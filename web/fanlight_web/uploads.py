@@ -7,7 +7,6 @@ from typing import Any
 
 from flask import request
 
-from fanlight.core import models
 from fanlight.core.errors import PhotoError, RecordError
 from fanlight.core.images import to_jpeg
 from fanlight.core.photos import decode_photo
@@ -16,8 +15,6 @@ from fanlight.gallery import consent
 from fanlight.gallery.consent import NewPerson
 from fanlight.gallery.enrolment import Enroller, Outcome
 from fanlight.gallery.folders import Entry
-from fanlight.harvest.align import align
-from fanlight.harvest.finder import FaceFinder
 from fanlight.store import audit, groups, people
 from fanlight.store.people import Person
 from fanlight_web.context import service, store
@@ -95,16 +92,15 @@ def _faces(content: bytes) -> Iterator[dict[str, Any]]:
         photo = decode_photo(content)
     except PhotoError as error:
         raise PhotoError(f"The photo is refused: {error}") from error
-    for face in FaceFinder(models.network).in_photo(photo.image)[:MAX_FACES]:
-        crop = align(photo.image, face.landmarks)
-        match = gallery.search(crop, face.landmarks)
+    for found in gallery.search(photo.image, MAX_FACES):
+        match = found.match
         yield {
-            "box": face.box.within(photo.image).scaled(photo.reduction).rounded(),
+            "box": found.face.box.within(photo.image).scaled(photo.reduction).rounded(),
             "person": match.person,
             "needed": round(match.needed, 4) if match.candidates else None,
             "candidates": [
                 {"person": person, "name": gallery.name_of(person), "score": round(score, 4)}
                 for person, score in match.candidates
             ],
-            "picture": data_url(to_jpeg(crop, 85)),
+            "picture": data_url(to_jpeg(found.crop, 85)),
         }

@@ -26,6 +26,8 @@ LIBRARIES = (
     "cryptography.x509",
     "httpx",
 )
+NETWORKS = ("detector", "refiner", "embedder", "teacher", "liveness-near", "liveness-wide", "expression")
+ARRAYS = ("projection", "prototypes", "thresholds", "second-opinion", "expression-regions")
 REINSTALL = "Install Fanlight again, or run the playbook again"
 
 
@@ -58,14 +60,12 @@ def _imports() -> Check:
 
 
 def _models() -> Check:
+    """Some are loaded only when first needed, so a door would start without them and fail later."""
     from zipfile import BadZipFile
 
     from fanlight.core import models
 
-    for load, names in (
-        (models.network, ("detector", "refiner", "embedder", "expression")),
-        (models.arrays, ("projection", "prototypes", "thresholds", "expression-regions")),
-    ):
+    for load, names in ((models.network, NETWORKS), (models.arrays, ARRAYS)):
         for name in names:
             try:
                 load(name)

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 
-from fanlight.core.values import Box, Match, Passage
+from fanlight.core.values import Box, Match, Passage, WhyNot
 from fanlight.gallery.gallery import Gallery
 from fanlight.gallery.matchers import Probe, blend
 from fanlight.harvest.quality import brightness, contrast_and_sharpness
@@ -35,11 +35,15 @@ class Shot:
 
 @dataclass(frozen=True)
 class Step:
+    """Where a visit's face was in one frame, and how plainly it showed."""
+
     box: Box
     contrast: float
 
 
 class Visit:
+    """Gathers the best faces of one person in view, and decides from them who that is."""
+
     def __init__(self, first: Sighting) -> None:
         self.first_frame, self.last = first.frame, first
         self.shots: list[Shot] = []  # the weightiest first
@@ -114,7 +118,7 @@ class Visit:
         voters = [shot for shot in self.shots if _vote(shot, gallery) == match.person]
         if 2 * sum(shot.weight for shot in voters) > sum(shot.weight for shot in self.shots):
             return match, voters[0]
-        return replace(match, person=None), self.shots[0]
+        return replace(match, person=None, why_not=WhyNot.FACES_DISAGREE), self.shots[0]
 
     def passage(self, gallery: Gallery) -> Passage:
         match, shot = self.decide(gallery)
@@ -128,5 +132,6 @@ class Visit:
 
 
 def _vote(shot: Shot, gallery: Gallery) -> str | None:
-    match = gallery.match(shot.probe)
+    """Whom this one face points to, if anyone. It is not worth a second opinion."""
+    match = gallery.match(replace(shot.probe, views=()))
     return match.candidates[0].person if match.candidates and match.score >= NEAR_MISS * match.needed else None

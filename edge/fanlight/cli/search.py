@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 
     from fanlight.core.values import Face
 
-# From an aligned face and its landmarks in the photo to what is printed of it.
-LookUp = Callable[["np.ndarray", "np.ndarray"], dict[str, Any]]
+# From a photo to each of its faces, with what is printed of it.
+LookUp = Callable[["np.ndarray"], Iterator[tuple["Face", dict[str, Any]]]]
 
 
 @click.command(short_help="Say who is in each photo.")
@@ -34,20 +34,10 @@ def search(
     site: Site, photos: tuple[Path, ...], data_set: Path | None, top: int, sheets: Path | None, as_json: bool
 ) -> None:
     """Say who is in each photo, or retrieve similar faces from a data set."""
-    from fanlight.core import models
-    from fanlight.harvest.align import align
-    from fanlight.harvest.finder import FaceFinder
-
     if sheets and not data_set:
         raise click.UsageError("--sheets needs --in.")
     look_up = _in_data_set(site, data_set, top, sheets or data_set / "sheets") if data_set else _in_gallery(site)
-    finder = FaceFinder(models.network)
-
-    def faces_in(image: "np.ndarray") -> Iterator[tuple["Face", dict[str, Any]]]:
-        for face in finder.in_photo(image):
-            yield face, look_up(align(image, face.landmarks), face.landmarks)
-
-    report_faces(photos, faces_in, _say_face, as_json)
+    report_faces(photos, look_up, _say_face, as_json)
 
 
 def _in_gallery(site: Site) -> LookUp:
@@ -56,10 +46,10 @@ def _in_gallery(site: Site) -> LookUp:
     with site.open() as store:
         gallery = Gallery(store, site.settings)
 
-    def look_up(crop: "np.ndarray", landmarks: "np.ndarray") -> dict[str, Any]:
-        match = gallery.search(crop, landmarks)
-        candidates = [{"person": person, "score": round(score, 4)} for person, score in match.candidates]
-        return {"person": match.person, "candidates": candidates}
+    def look_up(image: "np.ndarray") -> Iterator[tuple["Face", dict[str, Any]]]:
+        for found in gallery.search(image):
+            candidates = [{"person": person, "score": round(score, 4)} for person, score in found.match.candidates]
+            yield found.face, {"person": found.match.person, "candidates": candidates}
 
     return look_up
 
@@ -67,22 +57,26 @@ def _in_gallery(site: Site) -> LookUp:
 def _in_data_set(site: Site, folder: Path, top: int, sheets: Path) -> LookUp:
     from itertools import count
 
+    from fanlight.core import models
     from fanlight.core.files import new_file, writing_to
     from fanlight.core.images import to_jpeg
     from fanlight.gallery.collection import Collection
     from fanlight.gallery.matchers import MATCHERS
+    from fanlight.harvest.align import align
+    from fanlight.harvest.finder import FaceFinder
 
     collection = Collection(folder, MATCHERS[site.settings.matcher]())
     with writing_to(sheets):
         sheets.mkdir(mode=0o700, parents=True, exist_ok=True)
     unused = (path for number in count(1) if not (path := sheets / f"sheet-{number:04}.jpg").exists())
 
-    def look_up(crop: "np.ndarray", _: "np.ndarray") -> dict[str, Any]:
-        found = collection.similar(crop, top)
-        with new_file(sheet := next(unused)) as file:
-            file.write(to_jpeg(collection.contact_sheet(crop, found), 90))
-        similar = [{"file": str(folder / file), "score": round(score, 4)} for file, score in found]
-        return {"similar": similar, "sheet": str(sheet)}
+    def look_up(image: "np.ndarray") -> Iterator[tuple["Face", dict[str, Any]]]:
+        for face in FaceFinder(models.network).in_photo(image):
+            found = collection.similar(crop := align(image, face.landmarks), top)
+            with new_file(sheet := next(unused)) as file:
+                file.write(to_jpeg(collection.contact_sheet(crop, found), 90))
+            similar = [{"file": str(folder / file), "score": round(score, 4)} for file, score in found]
+            yield face, {"similar": similar, "sheet": str(sheet)}
 
     return look_up
 

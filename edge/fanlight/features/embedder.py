@@ -1,4 +1,4 @@
-"""The learned face descriptor."""
+"""The learned face descriptors."""
 
 import cv2
 import numpy as np
@@ -18,3 +18,8 @@ def distinctive(direction: np.ndarray, prototypes: np.ndarray) -> np.ndarray:
     """Take away what faces of this sort have in common, which is what makes strangers match each other."""
     weights = np.exp(NEARNESS * (prototypes @ direction))
     return unit(direction - weights @ prototypes / weights.sum())
+
+
+def embed_with_teacher(teacher: Network, crop: np.ndarray) -> np.ndarray:
+    """A direction in 512 numbers, from the larger network that the embedder learned from. It reads the whole crop."""
+    return unit(teacher(cv2.cvtColor(crop, cv2.COLOR_BGR2RGB).astype(np.float32)))

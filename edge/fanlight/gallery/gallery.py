@@ -1,29 +1,47 @@
 """Says who a face is, or that it is nobody enrolled."""
 
 import datetime
+import logging
 import threading
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
+from fanlight.core import models
 from fanlight.core.clock import DAY
+from fanlight.core.errors import StoreError
+from fanlight.core.images import from_jpeg
 from fanlight.core.settings import Settings
-from fanlight.core.values import Match
+from fanlight.core.values import Face, Match, WhyNot
 from fanlight.gallery import indexing
-from fanlight.gallery.index import Index
+from fanlight.gallery.decision import Decider
 from fanlight.gallery.matchers import BARE, MATCHERS, Probe
-from fanlight.gallery.thresholds import Tail, Threshold
+from fanlight.harvest.align import SIDE, align
+from fanlight.harvest.finder import FaceFinder
 from fanlight.harvest.quality import frontality
-from fanlight.store import people, retention_clock, state, templates
+from fanlight.store import faces, people, retention_clock, state, templates
 from fanlight.store.database import Store
+
+
+@dataclass(frozen=True, eq=False)
+class SearchResult:
+    """One face of a photo, and who it is."""
+
+    face: Face
+    crop: np.ndarray  # aligned
+    match: Match
 
 
 @dataclass(frozen=True)
 class _Snapshot:
+    """The gallery at one moment."""
+
     version: tuple[int, datetime.date]
-    variants: list[Index]
+    decider: Decider
+    people: int  # who may be named
     names: dict[str, str]
-    min_scores: dict[str, float]
 
 
 class Gallery:
@@ -41,7 +59,7 @@ class Gallery:
 
     @property
     def people(self) -> int:
-        return self._snapshot.variants[BARE].people
+        return self._snapshot.people
 
     def name_of(self, person: str | None) -> str | None:
         return None if person is None else self._snapshot.names.get(person)
@@ -58,23 +76,34 @@ class Gallery:
         with store.reading():
             version = _version(store)
             variants = [indexing.load_index(store, model, version[1]) for model in self.matcher.models]
-            return _Snapshot(version, variants, people.names(store), people.min_scores(store))
+            decider = Decider(self.matcher, variants, partial(_crops_of, store.another), people.min_scores(store))
+            return _Snapshot(version, decider, variants[BARE].people, people.names(store))
 
-    def search(self, crop: np.ndarray, landmarks: np.ndarray) -> Match:
-        """For the aligned face of a photo, which has no others to be blended with."""
-        return self.match(self.matcher.probe(crop).posed(frontality(landmarks)))
+    def search(self, image: np.ndarray, max_faces: int | None = None) -> list[SearchResult]:
+        """Who is in a photo, from the largest face down."""
+        results = []
+        for face in FaceFinder(models.network).in_photo(image)[:max_faces]:
+            crop = align(image, face.landmarks)
+            probe = self.matcher.probe(crop).posed(frontality(face.landmarks))
+            results.append(SearchResult(face, crop, self.match(probe)))
+        return results
 
     def match(self, probe: Probe, tries: int = 1) -> Match:
         """One who is matched several times has as many chances of a false name, so those `tries` share the rate."""
-        index = self._snapshot.variants[probe.variant]
-        tail, rate = Tail.of(self.matcher, probe.variant), self._settings.false_name_rate / tries
-        threshold = Threshold.of(tail, rate, len(index.owners), probe.certainty, index.sample_scores(probe.vector))
-        # Just under the threshold, a stranger is still so rare that searching on would seldom find anyone better.
-        found = index.candidates(probe.vector, self._settings.search, threshold.score - threshold.lead)
-        named = not self.is_stale and threshold.is_met([each.score for each in found])
-        if named and found[0].score < (needed := self._snapshot.min_scores.get(found[0].person, 0)):
-            return Match(None, found, needed)
-        return Match(found[0].person if named else None, found, threshold.score)
+        match = self._snapshot.decider.decide(probe, self._settings.false_name_rate / tries, self._settings.search)
+        return replace(match, person=None, why_not=WhyNot.STALE_GALLERY) if self.is_stale else match
+
+
+def _crops_of(open_store: Callable[[], Store], person: str) -> list[np.ndarray]:
+    """A person's aligned faces, best first. They are seldom needed, and by any thread, so no connection is kept."""
+    try:
+        with open_store() as store:
+            photos = sorted(faces.of(store, [person]), key=lambda photo: -photo.quality)
+    except StoreError as error:  # the door goes on naming those whom the matcher is sure of
+        logging.getLogger("fanlight").warning("A face got no second opinion. %s", error)
+        return []
+    crops = (from_jpeg(photo.crop) for photo in photos)
+    return [crop for crop in crops if crop is not None and crop.shape == (SIDE, SIDE, 3)]
 
 
 def _age(store: Store) -> float | None:

@@ -11,17 +11,22 @@ from fanlight.core import models
 from fanlight.features.embedder import distinctive, embed
 from fanlight.features.fusion import Projection, joined, lbp_hog_vector, unit
 from fanlight.features.masks import mask_evidence, with_mask
+from fanlight.gallery.teacher import View
 from fanlight.harvest.light import brightened, compensated_grey
 
 CLASSIC_WEIGHT = 0.2
 BARE, MASKED = 0, 1  # a matcher may keep a variant of each template for both
+MAX_VIEWS = 2  # of a blend's faces, for a second opinion
 
 
 @dataclass(frozen=True, eq=False)
 class Probe:
+    """A face, or several of one person, ready to be matched."""
+
     vector: np.ndarray  # of length 1
     certainty: float = 1.0  # 0 to 1: how much of the person the picture shows
     variant: int = BARE
+    views: tuple[View, ...] = ()  # what a second opinion would look at, best first
 
     def posed(self, frontality: float) -> Self:
         """Two profiles look alike whoever they are of, and the embedder's own certainty does not allow for that."""
@@ -29,14 +34,17 @@ class Probe:
 
 
 def blend(probes: list[Probe], weights: list[float] | None = None) -> Probe:
+    """One probe from several of the same person, given best first."""
     vector = np.average([probe.vector for probe in probes], axis=0, weights=weights)
     certainty = np.average([probe.certainty for probe in probes], weights=weights)
-    return Probe(
-        unit(vector), float(certainty), int(np.bincount([probe.variant for probe in probes], weights).argmax())
-    )
+    variant = int(np.bincount([probe.variant for probe in probes], weights).argmax())
+    views = [view for probe in probes if probe.variant == variant for view in probe.views]
+    return Probe(unit(vector), float(certainty), variant, tuple(views[:MAX_VIEWS]))
 
 
 class Matcher(ABC):
+    """Describes faces: as probes to look for, and as templates to keep."""
+
     name: str
     FILES: tuple[str, ...] = ()
     VARIANTS: tuple[str, ...] = ("bare",)
@@ -74,6 +82,8 @@ class Classic(Matcher):
 
 
 class ProjectedClassic(Matcher):
+    """LBP and HOG, projected to the directions that best tell people apart."""
+
     name = "classic-projected"
     FILES = ("projection.npz",)
 
@@ -82,6 +92,8 @@ class ProjectedClassic(Matcher):
 
 
 class Default(Matcher):
+    """The embedder, with a little of projected LBP and HOG. Only its probes can get a second opinion."""
+
     name = "default"
     FILES = ("embedder.tflite", "prototypes.npz", "projection.npz")
     VARIANTS = ("bare", "masked")
@@ -93,7 +105,8 @@ class Default(Matcher):
 
     def probe(self, crop: np.ndarray) -> Probe:
         network, lit = models.network("embedder"), self._lit(crop)
-        return self._described(crop, (embed(network, lit) + embed(network, cv2.flip(lit, 1))) / 2)
+        probe = self._described(crop, (embed(network, lit) + embed(network, cv2.flip(lit, 1))) / 2)
+        return replace(probe, views=(*probe.views, View(cv2.flip(crop, 1))))
 
     def templates(self, crop: np.ndarray) -> list[np.ndarray]:
         bare, embedding = self.probe(crop).vector, embed(models.network("embedder"), self._lit(with_mask(crop)))
@@ -106,7 +119,7 @@ class Default(Matcher):
         classic = lbp_hog_vector(self.grey(crop))
         variant = MASKED if models.arrays("prototypes")["mask_test"] @ mask_evidence(embedding, classic) > 0 else BARE
         vector = self._vector(embedding, Projection(**models.arrays("projection"))(classic), variant)
-        return Probe(vector, min(float(np.linalg.norm(embedding)), 1.0), variant)
+        return Probe(vector, min(float(np.linalg.norm(embedding)), 1.0), variant, (View(crop),))
 
     def _vector(self, embedding: np.ndarray, projected: np.ndarray, variant: int) -> np.ndarray:
         direction = distinctive(unit(embedding), models.arrays("prototypes")[self.VARIANTS[variant]])

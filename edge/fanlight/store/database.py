@@ -16,6 +16,10 @@ class Store:
         self.folder, self.clock = folder, clock or Clock()
         self.db: Connection = SqliteConnection(folder)
 
+    def another(self) -> "Store":
+        """A new connection to the same data. Any thread may ask for one, even after this one is closed."""
+        return Store(self.folder, self.clock)
+
     def writing(self, exclusive: bool = True) -> AbstractContextManager[None]:
         """A transaction: all or nothing. Writers take turns, so what it reads cannot go stale before it writes.
 

@@ -1,0 +1,103 @@
+"""Decides who a face is: by the matcher alone where that leaves no doubt, and else by a second opinion."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from fanlight.core.values import Candidate, Match, WhyNot
+from fanlight.gallery import teacher
+from fanlight.gallery.index import Index, Way
+from fanlight.gallery.matchers import MASKED, Matcher, Probe
+from fanlight.gallery.teacher import Description
+from fanlight.gallery.thresholds import Tail, Threshold
+
+FIRST_SHARE = 0.1  # of the false-name rate, for names given with no second opinion
+MIN_TEACHER_GALLERY = 50  # lower than the matcher's, since its allowance for look-alikes needs no gallery
+TYPICAL_STRANGER = 0.5  # a face is in doubt if it scores higher than all but about this share of strangers
+SETTLED = 0.08  # a second opinion this far from the threshold needs no further view of the face
+MAX_RECONSIDERED = 3  # people
+MAX_PHOTOS = 4  # of a person, for the teacher's template
+MAX_TEMPLATES = 2000  # of the teacher's, in memory; 2 kB each
+
+
+class Decider:
+    """The rule for naming, over one state of the gallery. The teacher's templates last only as long as it does.
+
+    `crops_of` gives a person's aligned faces, best first. `min_scores` is for those whom others were taken for.
+    """
+
+    def __init__(
+        self,
+        matcher: Matcher,
+        variants: Sequence[Index],
+        crops_of: Callable[[str], Sequence[np.ndarray]],
+        min_scores: Mapping[str, float],
+    ) -> None:
+        self._variants, self._min_scores = variants, min_scores
+        self._tails = [Tail.of(matcher, variant) for variant in range(len(variants))]
+
+        # Not a method, whose cache would keep the whole gallery in a cycle, and so in memory after it is replaced.
+        @lru_cache(MAX_TEMPLATES)
+        def template_of(person: str, variant: int) -> Description:
+            if not (crops := crops_of(person)[:MAX_PHOTOS]):
+                raise LookupError(person)
+            return Description.of(teacher.template(crops, variant == MASKED), variant)
+
+        self._template_of = template_of
+
+    def decide(self, probe: Probe, rate: float, way: Way) -> Match:
+        """`rate` is the chance of naming a stranger. A probe with no views gets no second opinion."""
+        index, tail = self._variants[probe.variant], self._tails[probe.variant]
+        templates, sample = len(index.owners), index.sample_scores(probe.vector)
+        first = Threshold.of(tail, rate * (FIRST_SHARE if probe.views else 1), templates, probe.certainty, sample)
+        # Just under the threshold, a stranger is still so rare that searching on would seldom find anyone better.
+        match = self._verdict(probe, index.candidates(probe.vector, way, first.score - first.lead), first)
+        hopeless = tail.passed_once_in(max(templates, MIN_TEACHER_GALLERY) / TYPICAL_STRANGER)
+        if match.why_not in (None, WhyNot.RAISED_MINIMUM) or not probe.views or match.score < hopeless:
+            return match
+        close = max(match.score - first.lead, hopeless)
+        likeliest = [each.person for each in match.candidates[:MAX_RECONSIDERED] if each.score >= close]
+        try:
+            described = {person: self._template_of(person, probe.variant) for person in likeliest}
+        except LookupError:  # their photos have just gone, or cannot be read
+            return match
+        rest, its_tail = rate * (1 - FIRST_SHARE), Tail.of_teacher(probe.variant)
+        second = Threshold.of(its_tail, rest, templates, probe.certainty, sample, MIN_TEACHER_GALLERY)
+        others = match.candidates[len(likeliest) :]
+        for views in range(1, len(probe.views) + 1):
+            match = self._second_opinion(replace(probe, views=probe.views[:views]), described, second)
+            if abs(match.score - match.needed) > SETTLED:
+                break
+        # The others were less likely to begin with, so none of them may now come out ahead.
+        behind = [Candidate(person, min(score, match.candidates[-1].score)) for person, score in others]
+        return replace(match, candidates=match.candidates + behind)
+
+    def _second_opinion(self, probe: Probe, likeliest: dict[str, Description], threshold: Threshold) -> Match:
+        face = Description.of(teacher.blend_views(probe.views), probe.variant)
+        found = [Candidate(person, float(face.vector @ each.vector)) for person, each in likeliest.items()]
+        found.sort(key=lambda each: -each.score)
+        needed = threshold.score + face.allowance + likeliest[found[0].person].allowance
+        # Of two who would each be named alone, as twins are, a second look must not give one a second chance.
+        both = len(found) > 1 and found[1].score >= needed
+        return self._verdict(probe, found, replace(threshold, score=needed, lead=np.inf if both else threshold.lead))
+
+    def _verdict(self, probe: Probe, found: list[Candidate], threshold: Threshold) -> Match:
+        if not found:
+            return Match(None, found, threshold.score, WhyNot.EMPTY_GALLERY)
+        person, score = found[0]
+        if score < threshold.score:
+            return Match(None, found, threshold.score, self._why_too_low(probe, score >= threshold.usual))
+        if not threshold.is_met([each.score for each in found]):
+            return Match(None, found, threshold.score, WhyNot.CLOSE_RUNNER_UP)
+        if score < (raised := self._min_scores.get(person, 0)):
+            return Match(None, found, raised, WhyNot.RAISED_MINIMUM)
+        return Match(person, found, threshold.score)
+
+    def _why_too_low(self, probe: Probe, usually_enough: bool) -> WhyNot:
+        if probe.variant == MASKED:
+            return WhyNot.COVERED
+        if probe.certainty < self._tails[probe.variant].min_certainty:
+            return WhyNot.UNCLEAR
+        return WhyNot.RESEMBLES_MANY if usually_enough else WhyNot.LOW_SCORE
