@@ -68,7 +68,16 @@ def test_a_doubtful_photo_is_enrolled_with_a_warning(cli, tmp_path, name, photo,
 
 
 @pytest.mark.parametrize(
-    "arguments", [["x.jpg"], ["x.jpg", "--consent", " "], ["--consent", "a"], ["x", "--consent", "a", "--retire"]]
+    "arguments",
+    [
+        ["x.jpg"],
+        ["x.jpg", "--consent", "no"],
+        ["x.jpg", "--consent", "Parent refused"],
+        ["--roster", "r.csv", "--means", "no=yes"],
+        ["x.jpg", "--consent", " "],
+        ["--consent", "a"],
+        ["x", "--consent", "a", "--retire"],
+    ],
 )
 def test_wrong_usage_is_status_2(new_cli, arguments):
     assert "Error" in new_cli("enroll", *arguments, status=2).stderr
@@ -79,7 +88,7 @@ def test_a_roster_gives_names_consent_and_expiry(new_cli, id_photos, tmp_path):
     (tmp_path / "r.csv").write_text(
         "id,name,consent,expires\namber,A,f1,2099-01-31\nblue,B,f2,2001-01-31\ncoral,C,no,\ngreen,G,,\nzed,Z,f3,"
     )
-    done = new_cli("enroll", id_photos, "--roster", tmp_path / "r.csv", status=3)
+    done = new_cli("enroll", id_photos, "--roster", tmp_path / "r.csv", "--means", "f1=yes", status=3)
     assert standing(new_cli) == {"amber": ("A", "f1", False), "blue": ("B", "f2", True)}
     for remark in (
         "no consent for coral",
@@ -87,6 +96,7 @@ def test_a_roster_gives_names_consent_and_expiry(new_cli, id_photos, tmp_path):
         "plum is not in the roster",
         "usable photo (1): zed",
         "ended on 2001",
+        "Gaining consent, with their photos (2): amber, blue",
     ):
         assert remark in done.stderr
 
@@ -94,12 +104,16 @@ def test_a_roster_gives_names_consent_and_expiry(new_cli, id_photos, tmp_path):
 def test_next_term_retires_only_after_a_dry_run(cli, tmp_path):
     (tmp_path / "r.csv").write_text("id;name;consent\namber;New name;f9\nblue;B;withdrawn\ncoral;;test form\ngreen;;")
     before, command = standing(cli), ("enroll", "--roster", tmp_path / "r.csv", "--retire")
-    assert cli.lines(*command) == [{"retired": "plum", "dry_run": True}]
+    command += ("--means", "f9=yes", "--means", "test form=yes")
+    lines = [{"retired": "plum"}, {"consent": "withdrawn", "id": "blue"}, {"consent": "lapsed", "id": "green"}]
+    assert cli.lines(*command) == [line | {"dry_run": True} for line in lines]
+    assert cli.lines("wordings", "list") == []
     assert standing(cli) == before
-    assert cli.lines(*command, "--yes") == [{"retired": "plum", "dry_run": False}]
+    assert cli.lines(*command, "--yes") == [line | {"dry_run": False} for line in lines]
     changed = {
         "amber": ("New name", "f9", False),
-        "blue": ("blue", "Withdrawn by a roster", False),
+        "blue": ("B", "withdrawn", False),
+        "green": ("green", "Left empty in a roster", False),
         "plum": ("plum", "test form", True),
     }
     assert standing(cli) == before | changed
@@ -118,6 +132,35 @@ def test_an_ambiguous_roster_changes_nothing(cli, id_photos, tmp_path):
     assert standing(cli) == before
 
 
+ASKING = "id,Consent,Opt out\namber,Form 7,\nblue,FORM 12,\ncoral,Form sent,\ngreen,yes,x\nplum,yes,"
+
+
+def test_a_script_is_told_what_to_answer_and_the_answers_can_be_corrected(cli, tmp_path):
+    (tmp_path / "r.csv").write_text(ASKING)
+    before, command = standing(cli), ("enroll", "--roster", tmp_path / "r.csv")
+    questions = [(line["text"], line["count"]) for line in cli.lines(*command, status=1)]
+    assert (questions, standing(cli)) == ([("Opt out", 1), ("Form 7", 2), ("Form sent", 1)], before)
+    done = cli(*command, "--means", "opt out=ignore", "--means", "Form 1=yes", "--means", "Form sent=pending")
+    assert "Losing consent until they answer (1): coral" in done.stderr
+    assert "Still named on those words" in (remark := cli("wordings", "set", "form 3", "pending").stderr)
+    assert remark.endswith("amber, blue\n")
+    cli("wordings", "forget", "Opt out")
+    assert {line["text"]: line["meaning"] for line in cli.lines("wordings", "list")} == dict.fromkeys(
+        ["form 3", "Form sent"], "pending"
+    )
+
+
+def test_a_terminal_is_asked(cli, tmp_path):
+    (tmp_path / "r.csv").write_text(ASKING)
+    screen, terminal = pty.openpty()
+    os.write(screen, b"refusal\nmaybe\nyes\npending\nno\n")
+    command = [*FANLIGHT, "enroll", "--roster", tmp_path / "r.csv"]
+    subprocess.run(command, env=cli.environment, stdin=terminal, stderr=terminal, check=True, timeout=120)
+    assert b'The wording "Opt out: x" (1 row)' in os.read(screen, 9999)
+    states = [each["consent_state"] for each in cli.lines("people", "list")]
+    assert states == ["given", "given", "none", "withdrawn", "given"]
+
+
 def test_a_terminal_gets_a_progress_bar(new_cli, id_photos):
     screen, terminal = pty.openpty()
     command, environment = (
@@ -133,6 +176,7 @@ def test_a_terminal_gets_a_progress_bar(new_cli, id_photos):
 @pytest.mark.parametrize("roster", ["plain.csv", "spreadsheet.csv"])
 def test_the_awkward_rosters(new_cli, tmp_path, roster):
     shutil.copy(SHARED / "data/awkward/photos/plain.jpg", tmp_path / "007123.jpg")
+    new_cli("wordings", "set", "form 2025-09", "yes")
     done = new_cli("enroll", tmp_path / "007123.jpg", "--roster", SHARED / "data/awkward/rosters" / roster)
     assert [(each["id"], each["name"], each["expires"]) for each in new_cli.lines("people", "list")] == [
         ("007123", "Zoë Example", "2031-06-30")

@@ -10,21 +10,16 @@ from hypothesis import strategies as st
 from fanlight.core import sheets
 from fanlight.core.dates import read_dates
 from fanlight.core.errors import RosterError, SheetError
-from fanlight.gallery.consent import NewPerson
 from fanlight.gallery.roster import read_roster
 
 JUNE_30 = datetime.date(2031, 6, 30)
-PEOPLE = {"0042": NewPerson("0042", "form A", "Zoë Müller", JUNE_30), "B/7": NewPerson("B/7", "form A", "=Roe, Sam")}
+PEOPLE = [("0042", "Zoë Müller", JUNE_30, ["form A"]), ("B/7", "=Roe, Sam", None, ["form A"])]
 PLAIN = 'id,name,consent,expires\n0042,Zoë Müller,form A,2031-06-30\nB/7,"=Roe, Sam",form A,\n'
 
 
-@pytest.fixture
-def read(tmp_path):
-    def reading(content, consent=None):
-        (tmp_path / "roster").write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_roster(tmp_path / "roster", consent)
-
-    return reading
+def read(content):
+    rows = read_roster(content if isinstance(content, bytes) else content.encode()).rows
+    return [(row.id, row.name, row.expires, list(row.consent.values())) for row in rows.values()]
 
 
 def workbook(*sheets_of_rows):
@@ -65,8 +60,8 @@ FORMS = {
 
 
 @pytest.mark.parametrize("content", FORMS.values(), ids=FORMS)
-def test_each_way_of_saving_gives_the_same_people(read, content):
-    assert read(content).people == PEOPLE
+def test_each_way_of_saving_gives_the_same_people(content):
+    assert read(content) == PEOPLE
 
 
 @pytest.mark.parametrize(
@@ -75,7 +70,6 @@ def test_each_way_of_saving_gives_the_same_people(read, content):
         ("", "no header row"),
         ("name,year\nSam,1", "no header row with an id"),
         ("id,name\n", "lists nobody"),
-        ("id,name\n1,Sam", "no consent column"),
         ("id,consent,expires\n1,yes,01/02/2031", "row 2: '01/02/2031' could be 2031-01-02 or 2031-02-01"),
         ("id,consent,expires\n1,yes,13/01/2031\n2,yes,01/13/2031", "row 3.*another order"),
         ("id,consent,expires\n1,yes,48029", "row 2.*not a date"),
@@ -85,10 +79,7 @@ def test_each_way_of_saving_gives_the_same_people(read, content):
         ("id,consent\n1.23457E+11,yes", "format that column as text"),
         ("id,name,consent\n1,Roe, Sam,yes", "row 2 has more cells"),
         ('id,name,consent\n1,"Sam,yes\n2,Kim,yes', "stray quotation mark"),
-        ("id,consent,consent date\n1,no,2026-09-01", "could each be the consent"),
-        ("id,Consent withdrawn\n1,yes", "says who does not consent"),
-        ("id,Opted out?\n1,yes", "says who does not consent"),
-        ("id,No consent\n1,x", "says who does not consent"),
+        ("id,consent,consent\n1,no,yes", "two columns are headed 'consent'"),
         (workbook(SHEET, SHEET), "more than one sheet"),
         (workbook(SHEET)[:900], "damaged"),
         (b"\xd0\xcf\x11\xe0" + bytes(99), "old .xls"),
@@ -96,36 +87,13 @@ def test_each_way_of_saving_gives_the_same_people(read, content):
     ],
     ids=lambda value: value[:30] if isinstance(value, str) else "",
 )
-def test_what_is_wrong_or_ambiguous_gets_a_message(read, content, cause):
+def test_what_is_wrong_or_ambiguous_gets_a_message(content, cause):
     with pytest.raises(RosterError, match=cause):
         read(content)
 
 
-@pytest.mark.parametrize("answer", ["Withheld", "rejected", "Consent not given", "doesn't agree", "form unsigned"])
-def test_a_refusal_in_other_words_is_no_consent(read, answer):
-    assert read(f"id,Consent (given or refused)\n1,{answer}\n2,given").refusing == {"1"}
-
-
-def test_only_a_plain_answer_is_consent(read):
-    answers = [
-        "yes",
-        "Form No. 7",
-        "No. 12",
-        "No",
-        "FALSE",
-        "not yet",
-        "withdrawn 2026-10",
-        "opted out",
-        "",
-        "?",
-        "pending",
-    ]
-    roster = read("id,consent\n" + "\n".join(f"{at},{answer}" for at, answer in enumerate(answers)), "the option")
-    assert (set(roster.people), roster.refusing, roster.unanswered) == (set("012"), set("34567"), {"8", "9", "10"})
-
-
-def test_the_option_stands_in_for_a_missing_column_and_split_names_are_joined(read):
-    assert read("id,Surname,First name\n1,Roe,Sam", "form B").people == {"1": NewPerson("1", "form B", "Sam Roe")}
+def test_split_names_are_joined():
+    assert read("id,Surname,First name\n1,Roe,Sam") == [("1", "Sam Roe", None, [])]
 
 
 @given(st.lists(st.dates(datetime.date(2020, 1, 1), datetime.date(2060, 1, 1)), min_size=1, max_size=4), st.data())
@@ -146,7 +114,7 @@ def test_any_name_survives_any_separator(tmp_path_factory, name, delimiter):
     path = tmp_path_factory.mktemp("roster") / "roster.csv"
     with path.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, delimiter=delimiter).writerows([("id", "name"), ("007", name)])
-    assert read_roster(path, "form").people["007"].name == " ".join(name.split())
+    assert read_roster(path).rows["007"].name == " ".join(name.split())
 
 
 def test_a_workbook_keeps_times_of_day():

@@ -24,6 +24,7 @@ from fanlight.cli import (
     people,
     search,
     train,
+    wordings,
 )
 from fanlight.cli.options import data_option
 from fanlight.cli.output import printable
@@ -42,6 +43,7 @@ COMMANDS = [
     door.demo,
     door.run,
     enroll.enroll,
+    wordings.wordings,
     search.search,
     expression.expression,
     people.people,

@@ -1,9 +1,9 @@
 """`enroll`."""
 
 import sys
+import textwrap
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,17 +11,34 @@ import click
 
 from fanlight.cli.options import ANY_PATH, SOME_REFUSED, Site, json_option, with_site
 from fanlight.cli.output import emit, remark, say, with_progress
+from fanlight.cli.wordings import answers_in, ask
+from fanlight.core.errors import FanlightError
 
 if TYPE_CHECKING:
     from fanlight.gallery.enrolment import Outcome
     from fanlight.gallery.roster_diff import RosterDiff
+
+NO_BREAK = "\N{NO-BREAK SPACE}"  # no tidied id holds one
+CHANGES = {
+    "gained": "Gaining consent",
+    "withdrawn": "Losing consent, by withdrawal",
+    "lapsed": "Losing consent until they answer",
+    "expired": "Losing consent, by an expiry date that has passed",
+}
 
 
 @click.command()
 @click.argument("paths", nargs=-1, type=ANY_PATH, metavar="PATH...")
 @click.option("--consent", help="How these people agreed, such as the name and date of a form.")
 @click.option("--roster", "roster_file", type=ANY_PATH, metavar="FILE", help="CSV or xlsx: id, name, consent, expires.")
+@click.option(
+    "--means",
+    multiple=True,
+    metavar="TEXT=MEANING",
+    help="What a roster's wording means (yes, no or pending), or its heading (consent, refusal or ignore).",
+)
 @click.option("--group", "groups", multiple=True, help="For a hub: a group that these people join. [default: everyone]")
+@click.option("--dry-run", is_flag=True, help="Say what the roster would change, and change nothing.")
 @click.option("--retire", is_flag=True, help="A dry run that lists who is enrolled but not in the roster.")
 @click.option("--yes", is_flag=True, help="With --retire: go ahead, and stop matching those people.")
 @json_option
@@ -31,7 +48,9 @@ def enroll(
     paths: tuple[Path, ...],
     consent: str | None,
     roster_file: Path | None,
+    means: tuple[str, ...],
     groups: tuple[str, ...],
+    dry_run: bool,
     retire: bool,
     yes: bool,
     as_json: bool,
@@ -40,73 +59,87 @@ def enroll(
 
     A file's name is the person's id; in a folder of folders, the inner folder's name is.
     """
-    from fanlight.core.text import fault_in, tidy
-    from fanlight.gallery import folders, roster_diff
-    from fanlight.gallery.consent import NewPerson, checked_words
-    from fanlight.gallery.enrolment import Enroller
+    from fanlight.gallery import folders
+    from fanlight.gallery.importing import Import, Intake
     from fanlight.gallery.roster import read_roster
-    from fanlight.store import people
     from fanlight.store.groups import checked
     from fanlight.sync import link
 
-    if consent is not None and (fault := fault_in(consent := tidy(consent))):
-        raise click.UsageError(f"The --consent text {fault}.")
-    consent = consent and checked_words(consent)
-    if not roster_file and (retire or not paths or consent is None):
-        raise click.UsageError("--retire needs a --roster." if retire else "Give photos and --consent, or a --roster.")
-    roster = read_roster(roster_file, consent) if roster_file else None
-    entries, groups = folders.entries(paths), checked(groups)
+    for option, given in (("--retire", retire), ("--means", means), ("--dry-run", dry_run)):
+        if given and not roster_file:
+            raise click.UsageError(f"{option} needs a --roster.")
+    if not roster_file and (not paths or consent is None):
+        raise click.UsageError("Give photos and --consent, or a --roster.")
+    statement, answers, dry_run = _statement(consent), answers_in(means), dry_run or (retire and not yes)
+    roster = read_roster(roster_file) if roster_file else None
+    intake = Intake(folders.entries(paths), roster, statement, checked(groups), retire)
     with site.open() as store:
-        if roster:
-            if roster.unused_columns:
-                remark(f"Columns of the roster that were not used: {', '.join(roster.unused_columns)}")
-            changes, dry_run = roster_diff.compare(store, roster), retire and not yes
-            if not dry_run:
-                roster_diff.apply(store, changes, retire)
-                roster_diff.add_to_groups(store, roster, groups)
-            _report_changes(changes, retire, dry_run, as_json)
-            if dry_run:
-                return
-        identify = roster.identify if roster else lambda entry: NewPerson(entry.person(), consent or "")
-        outcomes = Enroller(store, site.settings).enrol(entries, lambda entry: replace(identify(entry), groups=groups))
-        refused = _report_photos(with_progress(outcomes, len(entries), "Enrolling"), as_json)
-        if roster and (missing := sorted(roster.people.keys() - set(people.ids(store)))):
-            remark(f"In the roster without a usable photo ({len(missing)}): {', '.join(missing)}")
-    if entries and link.has_hub(site.folder):
+        ask(job := Import(store, intake, answers), as_json)
+        diff = job.preview() if dry_run else job.apply()
+        _list("Columns of the roster that were not used", job.unused_columns, count=False)
+        _report_changes(diff, retire, dry_run, as_json)
+        if dry_run:
+            again = (
+                f"and retire {len(diff.left)}, repeat with --yes" if retire and not yes else "it, leave out --dry-run"
+            )
+            remark(f"Dry run: nothing was changed. To import {again}.")
+            return
+        refused = _report_photos(with_progress(job.enrol(site.settings), len(intake.entries), "Enrolling"), as_json)
+        _list("In the roster without a usable photo", job.without_photo() if roster else [])
+    if intake.entries and (site.folder / link.FILE).exists():
         remark("This door has a hub. What is enrolled here stays here; for every door, enrol at the hub.")
     if refused:
         sys.exit(SOME_REFUSED)
 
 
-def _report_changes(changes: "RosterDiff", retire: bool, dry_run: bool, as_json: bool) -> None:
-    for person in changes.left if retire else []:
+def _statement(text: str | None) -> str | None:
+    from fanlight.gallery.consent import checked_words
+
+    try:
+        return None if text is None else checked_words(text)
+    except FanlightError as error:
+        raise click.UsageError(f"--consent: {error}.") from error
+
+
+def _list(what: str, items: Sequence[str], count: bool = True) -> None:
+    """On lines of a length that can be read, however many there are."""
+    text = f"{what}{f' ({len(items)})' if count else ''}: {', '.join(item.replace(' ', NO_BREAK) for item in items)}"
+    for line in textwrap.wrap(text, 120, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False):
+        if items:
+            remark(line.replace(NO_BREAK, " "))
+
+
+def _report_changes(diff: "RosterDiff", retire: bool, dry_run: bool, as_json: bool) -> None:
+    for person in diff.left if retire else []:
         if as_json:
             emit({"retired": person, "dry_run": dry_run})
         else:
             say(f"{'Would retire' if dry_run else 'Retired'} {person}")
-    if changes.withdrawn:
-        remark(f"No longer consenting, so not to be matched: {', '.join(changes.withdrawn)}")
-    if changes.lapsed:
-        remark(f"Still expired, since the roster has no expires column: {', '.join(changes.lapsed)}")
-    if dry_run:
-        remark(f"Dry run: nothing was changed. To import and retire {len(changes.left)}, repeat with --yes.")
-    elif changes.updates:
-        remark(f"Records updated from the roster: {len(changes.updates)}")
-    if changes.left and not retire:
-        remark(f"Enrolled but not in this roster, and still matched: {len(changes.left)}. See --retire.")
+    _list("Taken for ids on record, which can only lose consent by them", [*map(" for ".join, diff.misspelt.items())])
+    for change, title in CHANGES.items():
+        _list(title, ids := [update.person.id for update in diff.updates if update.change == change])
+        for person in ids if as_json else []:
+            emit({"consent": change, "id": person, "dry_run": dry_run})
+    _list("Withdrawn or erased, which only `fanlight people consent` can undo", diff.still_ended)
+    _list("Still expired, since the roster has no expires column", diff.still_expired, count=False)
+    if diff.updates and not dry_run:
+        remark(f"Records updated from the roster: {len(diff.updates)}")
+    if diff.left and not retire:
+        remark(f"Enrolled but not in this roster, and left as they are: {len(diff.left)}. See --retire.")
 
 
 def _report_photos(outcomes: Iterable["Outcome"], as_json: bool) -> int:
-    tally = Counter[str]()
+    tally, gained = Counter[str](), []
     for outcome in outcomes:
         tally["refused" if outcome.error else "added" if outcome.added else "held"] += 1
+        gained += [outcome.person] if outcome.person and outcome.gained_consent else []
         if as_json:
-            result = {"error": outcome.error} if outcome.error else {"person": outcome.person}
-            emit({"file": str(outcome.file)} | result | ({"warnings": outcome.warnings} if outcome.warnings else {}))
+            emit(outcome.as_json())
         elif outcome.error:
             remark(f"Refused {outcome.file}: {outcome.error}")
         elif outcome.warnings:
             remark(f"Check {outcome.file}: {'; '.join(outcome.warnings)}")
+    _list("Gaining consent, with their photos", gained)
     if not as_json:
         say(f"Photos added: {tally['added']}. Already in the gallery: {tally['held']}. Refused: {tally['refused']}.")
     return tally["refused"]

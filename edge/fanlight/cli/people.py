@@ -4,12 +4,13 @@ from pathlib import Path
 
 import click
 
+from fanlight.cli.attention import apart, attention, merge
 from fanlight.cli.consent import renew, review, withdraw
 from fanlight.cli.options import ANY_PATH, Site, json_option, with_site
 from fanlight.cli.output import done, emit, remark, say, show_table
 
 
-@click.group(commands=[withdraw, renew, review])
+@click.group(commands=[withdraw, renew, review, attention, merge, apart])
 def people() -> None:
     """See, correct, export and erase the enrolled people."""
 

@@ -4,13 +4,14 @@ import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from fanlight.core import models
 from fanlight.core.errors import ConsentError, PhotoError
 from fanlight.core.images import to_jpeg
-from fanlight.core.photos import decode_photo, read_bytes
+from fanlight.core.photos import decode_photo
 from fanlight.core.settings import Settings
 from fanlight.gallery import consent, indexing
 from fanlight.gallery.consent import NewPerson
@@ -19,7 +20,7 @@ from fanlight.gallery.lookalikes import Lookalikes
 from fanlight.gallery.matchers import BARE, MATCHERS
 from fanlight.gallery.portraits import Portrait, take_portrait
 from fanlight.harvest.finder import FaceFinder
-from fanlight.store import audit, faces, people, templates
+from fanlight.store import attention, audit, faces, people, templates
 from fanlight.store.database import Store
 from fanlight.store.faces import StoredFace
 
@@ -35,7 +36,15 @@ class Outcome:
     person: str | None = None
     error: str | None = None
     added: bool = False  # not if the gallery already had this photo
+    gained_consent: bool = False  # with this photo
     warnings: list[str] = field(default_factory=list)
+
+    def as_json(self) -> dict[str, Any]:
+        line: dict[str, Any] = {"file": str(self.file)} | (
+            {"error": self.error} if self.error else {"person": self.person}
+        )
+        line |= {"consent": "gained"} if self.gained_consent else {}
+        return line | ({"warnings": self.warnings} if self.warnings else {})
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +73,7 @@ class Enroller:
             for entry in entries[start : start + BATCH]:
                 outcomes.append(outcome := Outcome(entry.file))
                 try:
-                    accepted += self._examine(outcome, identify(entry), entry.content)
+                    accepted += self._examine(outcome, identify(entry), entry)
                 except (PhotoError, ConsentError) as error:
                     outcome.error = str(error)
             if accepted:
@@ -74,14 +83,19 @@ class Enroller:
         for model in self._matcher.models:
             indexing.rebalance(self._store, model, since)
 
-    def _examine(self, outcome: Outcome, person: NewPerson, content: bytes | None) -> list[_Accepted]:
-        consent.require_not_barred(self._store, person.id)
-        content = read_bytes(outcome.file) if content is None else content
-        digest = hashlib.sha256(content).hexdigest()
-        is_held = faces.has(self._store, person.id, digest)
+    def _examine(self, outcome: Outcome, person: NewPerson, entry: Entry) -> list[_Accepted]:
+        with self._store.reading():
+            if not (held := people.find(self._store, person.id)) or held.consent_state != "given":
+                consent.require_not_barred(self._store, person.id)
+            digest = hashlib.sha256(content := entry.read()).hexdigest()
+            is_held = held and faces.has(self._store, person.id, digest)
         portrait = None if is_held else take_portrait(self._finder, decode_photo(content).image)
         outcome.person = person.id
         if portrait is None:
+            if held and held.consent_state == "none":
+                outcome.warnings.append(
+                    "no consent is on record, so they are not matched; see `fanlight people consent`"
+                )
             if person.groups:
                 consent.add(self._store, person)
             return []
@@ -96,27 +110,31 @@ class Enroller:
             each.outcome.warnings += warnings
 
     def _save(self, accepted: list[_Accepted]) -> None:
-        store, vectors = self._store, {}
+        store, vectors, faults = self._store, {}, {}
         with store.writing():
             for each in accepted:
                 try:
-                    person = self._consenting(each.person)
+                    person, each.outcome.gained_consent = self._consenting(each.person)
                 except ConsentError as error:
                     each.outcome.person, each.outcome.error = None, str(error)
                     continue
                 jpeg = to_jpeg(each.portrait.crop, CROP_QUALITY)
                 if face := faces.add(store, StoredFace(person.id, each.digest, each.portrait.quality, jpeg)):
-                    vectors[face], each.outcome.added = each.templates, True
+                    vectors[face], faults[face], each.outcome.added = each.templates, each.portrait.faults, True
                     audit.note(store, "photo added", person.id)
                 if person.expired:
                     each.outcome.warnings.append(f"their consent ended on {person.expires}, so they are not matched")
             indexing.add(store, self._matcher.models, vectors)
+            attention.note_faults(store, faults)
 
-    def _consenting(self, new: NewPerson) -> people.Person:
-        """Their record, made if need be. No face is stored without consent, even if that ended a moment ago."""
+    def _consenting(self, new: NewPerson) -> tuple[people.Person, bool]:
+        """Their record, made if need be, and whether this gave them consent.
+
+        No face is stored without consent, even if that ended a moment ago.
+        """
         held = people.find(self._store, new.id)
         if new.consent is None and not (held and held.consent_state == "given"):
             raise ConsentError(f"no consent is on record for {new.id}")
         if held and held.consent_state != "given":
             consent.give(self._store, new.id, new.consent or "")
-        return consent.add(self._store, new)
+        return consent.add(self._store, new), not held or held.consent_state != "given"

@@ -1,11 +1,11 @@
-"""Works out whose photo each file is, from its name or its folder's."""
+"""Lists the photos to enrol, each with the id that its name or its folder's gives."""
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from fanlight.core.errors import PhotoError, reason
-from fanlight.core.photos import natural_order
+from fanlight.core.photos import natural_order, read_bytes
 from fanlight.core.text import fault_in, tidy
 
 # What lies beside photos without being one. Anything else is tried, so that nobody is left out in silence.
@@ -14,18 +14,25 @@ COMPANIONS = {".aae", ".csv", ".db", ".ini", ".json", ".md", ".toml", ".tsv", ".
 
 @dataclass(frozen=True)
 class Entry:
+    """One file to enrol, or what stood in the way of one."""
+
     file: Path
-    folder: str | None = None  # the inner folder that it lies in
+    folder: str | None = None  # the name of the inner folder that it lies in
     fault: str | None = None
     content: bytes | None = None  # of an upload, which is no file
 
-    def person(self, known: Container[str] = ()) -> str:
-        """The folder's name or the file's stem; the stem if only it is `known`, as in a folder for each class."""
+    @property
+    def stem(self) -> str:
+        return tidy(self.file.stem)
+
+    def read(self) -> bytes:
+        return read_bytes(self.file) if self.content is None else self.content
+
+    def person(self, by_stem: bool = False) -> str:
+        """The id that its path gives: its inner folder's name, or else its stem."""
         if self.fault:
             raise PhotoError(self.fault)
-        stem = tidy(self.file.stem)
-        folder = stem if self.folder is None else tidy(self.folder)
-        person = stem if stem in known and folder not in known else folder
+        person = self.stem if by_stem or self.folder is None else self.folder
         if fault := fault_in(person):
             raise PhotoError(f"the person's id, taken from its path, {fault}")
         return person
@@ -49,7 +56,7 @@ def _entries_in(folder: Path, inner: str | None) -> Iterator[Entry]:
         if not child.is_dir():
             yield Entry(child, inner)
         elif inner is None:
-            yield from _entries_in(child, child.name)
+            yield from _entries_in(child, tidy(child.name))
         else:
             yield Entry(child, fault="a folder two levels down could be anyone's; enrol its parent folder by itself")
 

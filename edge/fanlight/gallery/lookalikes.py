@@ -10,6 +10,17 @@ from fanlight.gallery.thresholds import Tail, Threshold
 from fanlight.store.database import Store
 
 FALSE_ALARMS = 0.0002  # stricter than a door, or a large intake would bury its true warnings in false ones
+AGREEING_RATE = 0.04  # in the smallest gallery, which is once in 10,000 pairs of strangers
+
+
+def alike_score(matcher: Matcher, templates: int) -> float:
+    """The score above which two photos, among so many, are likely to be of one person."""
+    return Threshold.of(Tail.of(matcher, BARE), FALSE_ALARMS, templates).score
+
+
+def agreeing_score(matcher: Matcher) -> float:
+    """The lower score that two photos need if their names already say that they are of one person."""
+    return Threshold.of(Tail.of(matcher, BARE), AGREEING_RATE, 1).score
 
 
 class Lookalikes:
@@ -26,7 +37,7 @@ class Lookalikes:
         self._owners += people
         scores = np.concatenate([vectors @ block.T for block in self._blocks], axis=1)
         owners = np.array(self._owners, object)
-        alike = Threshold.of(Tail.of(self._matcher, BARE), FALSE_ALARMS, len(owners)).score
+        alike = alike_score(self._matcher, len(owners))
         return [
             self._warnings(person, scores[at, : before + at], owners[: before + at], alike)
             for at, person in enumerate(people)

@@ -65,6 +65,13 @@ def note_former_id(store: Store, uid: str, person: str) -> None:
     store.db.insert("former_ids", [row], "do nothing")
 
 
+def present_ids(store: Store, ids: Iterable[str]) -> dict[str, str]:
+    """For those of these ids that someone had before a change of id or a merge: the id that they have now."""
+    owners = dict(store.db.rows("select hash, id from former_ids join people on uid = person"))
+    hashes = id_hashes(store, ids) if owners else {}
+    return {former: owners[known] for known in owners.keys() & hashes.keys() for former in hashes[known]}
+
+
 def end_ids(store: Store, uid: str, person: str) -> None:
     """Remember that a person's id, and their former ones, may not be enrolled again in passing."""
     former = store.db.column("select hash from former_ids where person = ?", [uid])
