@@ -30,8 +30,9 @@ def _square(image: np.ndarray, face: Box, reach: float) -> np.ndarray:
 
 def _has_colour(picture: np.ndarray) -> bool:
     """False if the picture is all shades of one colour, grey or not. Shrinking it first takes out colour noise."""
-    spreads = np.linalg.eigvalsh(np.cov(resized(picture, (20, 20)).reshape(-1, 3).T))
-    return bool(spreads[1] > MIN_COLOUR**2 * spreads[2])
+    colours = resized(picture, (20, 20)).reshape(-1, 3).astype(np.float32)
+    main, across, _ = cv2.PCACompute2(colours, np.empty(0))[2].ravel()  # variances
+    return bool(across > MIN_COLOUR**2 * main)
 
 
 @dataclass(eq=False)
