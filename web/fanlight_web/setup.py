@@ -1,11 +1,11 @@
-"""Aiming the camera: the zone, what the harvester sees, and advice."""
+"""Aiming the camera: the zone, the entry line, what the harvester sees, and advice."""
 
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from fanlight.agent.advice import MIN_PASSAGES, advice
 from fanlight.core.errors import SettingsError
-from fanlight.core.settings import Corner, Polygon, encloses_an_area
+from fanlight.core.settings import Corner, Line, Polygon, encloses_an_area
 from fanlight.harvest.harvester import smallest_face
 from fanlight.harvest.zone import has_room
 from fanlight_web.context import agent, store
@@ -28,6 +28,8 @@ def _page(zone: Polygon | None, fault: str | None = None) -> str:
         zone=zone,
         fault=fault,
         is_drawn=bool(door.drawn_zone),
+        line=door.entry_line,
+        is_line_drawn=bool(door.drawn_line),
         ignored=door.settings.ignore,
         advice=advice_part(),
     )
@@ -55,6 +57,23 @@ def save_zone() -> ResponseReturnValue:
     agent().draw_zone(store(), zone)
     flash("The zone is saved, and in use." if zone else "The drawn zone is forgotten.")
     return redirect(url_for(".page"), 303)
+
+
+@routes.post("/set-up/line")
+def save_line() -> ResponseReturnValue:
+    line = None if "forget" in request.form else _line(request.form["line"])
+    agent().draw_line(store(), line)
+    flash("The line is saved, and in use." if line else "The drawn line is forgotten.")
+    return redirect(url_for(".page"), 303)
+
+
+def _line(text: str) -> Line:
+    from pydantic import TypeAdapter, ValidationError
+
+    try:
+        return TypeAdapter[Line](Line).validate_json(text)
+    except ValidationError:
+        raise SettingsError("A line needs two ends, at different places in the picture") from None
 
 
 def _fault_in(zone: Polygon) -> str | None:
