@@ -19,7 +19,7 @@ from fanlight.core.checks import Check
 from fanlight.core.clock import Clock
 from fanlight.core.errors import DamagedError
 from fanlight.core.machine import HOT, Machine
-from fanlight.core.settings import Polygon, Settings
+from fanlight.core.settings import Line, Polygon, Settings
 from fanlight.core.values import Passage
 from fanlight.store import audit, damage, state
 from fanlight.store.database import Store
@@ -44,7 +44,7 @@ class Agent(Service):
         self.workers.append(Worker("Open passages", self._close_if_stalled, 1))
         self.senders.append(self.uplink.worker)
         with self.open() as store:
-            self.drawn_zone = state.ZONE.get(store)
+            self.drawn_zone, self.drawn_line = state.ZONE.get(store), state.ENTRY_LINE.get(store)
 
     @property
     def zone(self) -> Polygon | None:
@@ -56,6 +56,17 @@ class Agent(Service):
             state.ZONE.set(store, zone)
             audit.note(store, "zone changed")
         self.drawn_zone = zone
+
+    @property
+    def entry_line(self) -> Line | None:
+        return self.drawn_line or self.settings.entry_line
+
+    def draw_line(self, store: Store, line: Line | None) -> None:
+        """Like a drawn zone, it takes the place of the settings file's."""
+        with store.writing():
+            state.ENTRY_LINE.set(store, line)
+            audit.note(store, "entry line changed")
+        self.drawn_line = line
 
     def run(self, source: Source, report: Callable[[Passage], None]) -> None:
         """Until the source ends or `stop` is set. Each passage is reported, from another thread, once it is stored."""
@@ -84,6 +95,7 @@ class Agent(Service):
             return
         if self._pace.is_worth_a_look(frame, is_busy=doorway.is_busy or self.live_view.is_watched):
             doorway.watcher.aim(self.zone)
+            doorway.entry_line = self.entry_line
             self._record(doorway.look(image := frame.load(), frame.index, frame.time))
             self.live_view.show(image, doorway, frame.index)
             for brightness in doorway.face_levels(frame.index):

@@ -43,11 +43,12 @@ class Recorder:
     def _store_waiting(self, store: Store) -> None:
         with self._busy:
             while self._waiting:
-                named = self._store(store, passage := self._waiting[0])
+                kept = self._store(store, passage := self._waiting[0])
                 self._waiting.popleft()
-                self.totals["named" if named else "stranger"] += 1
+                passage = passage if kept else passage.anonymous()
+                self.totals["named" if passage.person else "held" if passage.held else "stranger"] += 1
                 try:
-                    self.report(passage if named else passage.anonymous())
+                    self.report(passage)
                 except OSError as error:  # whoever was reading has gone
                     self._failure = error
                     self._stop.set()

@@ -50,7 +50,7 @@ def import_bundle(site: Site, file: Path, as_json: bool) -> None:
 
     with site.open() as store:
         if link.read(site.folder):
-            stick.import_gallery(store, file, MATCHERS[site.settings.matcher]())
+            stick.import_gallery(store, file, MATCHERS[site.settings.matcher](), site.settings.listeners)
             count, refusals = len(people.uids_from_hub(store)), list[str]()
             done({"people": count}, f"This door now has {count} of the hub's people.", as_json)
         else:

@@ -21,11 +21,12 @@ MOMENT = click.DateTime(["%Y-%m-%d", "%Y-%m-%d %H:%M", "%Y-%m-%dT%H:%M", "%Y-%m-
 
 @click.group()
 def hits() -> None:
-    """List or export who came through."""
+    """List, export or correct who came through."""
 
 
 def filters(command: Callable[..., None]) -> Callable[..., None]:
     for option in (
+        click.option("--held", is_flag=True, help="The suspected photos that wait for review, and not the hits."),
         click.option("--by-day", is_flag=True, help="One row for each day and person: first and last seen."),
         click.option("--until", type=MOMENT, metavar="WHEN", help="To the end of this day, or up to this time."),
         click.option("--since", type=MOMENT, metavar="WHEN", help="From this local day or time: 2027-01-31 [08:30]."),
@@ -43,6 +44,7 @@ def _rows(
     since: datetime.datetime | None,
     until: datetime.datetime | None,
     by_day: bool,
+    held: bool,
 ) -> Iterator[dict[str, Any]]:
     from fanlight.store import hit_search, people
 
@@ -56,7 +58,7 @@ def _rows(
         }
     except ValueError as error:
         raise click.UsageError(f"--since or --until cannot be used: {error}.") from error
-    wanted = hit_search.Filter(person and people.require(store, person).id, door=door, **span)
+    wanted = hit_search.Filter(person and people.require(store, person).id, door=door, held=held, **span)
     return (row.as_json() for row in (hit_search.by_day if by_day else hit_search.find)(store, wanted))
 
 
@@ -88,3 +90,47 @@ def export(site: Site, out: Path | None, **wanted: Any) -> None:
         file.writelines(csv_parts(header, (row.values() for row in rows), for_excel=bool(out)))
     if out:
         remark(f"Saved {out}.")
+
+
+@hits.command()
+@click.argument("ids", nargs=-1, required=True)
+@with_site
+def confirm(site: Site, ids: tuple[str, ...]) -> None:
+    """Say that hits were of the right people. A held one becomes an ordinary hit."""
+    from fanlight.gallery import corrections
+
+    with site.open() as store, store.writing():
+        for hit in dict.fromkeys(ids):
+            corrections.confirm(store, hit, site.settings.listeners)
+    remark("Confirmed.")
+
+
+@hits.command()
+@click.argument("ids", nargs=-1, required=True)
+@with_site
+def reject(site: Site, ids: tuple[str, ...]) -> None:
+    """Delete hits that were of someone else, or of a photo."""
+    from fanlight.gallery import corrections
+
+    with site.open() as store, store.writing():
+        for hit in dict.fromkeys(ids):
+            corrections.reject(store, hit, site.settings.listeners)
+    remark("Withdrawn.")
+
+
+@hits.command()
+@click.argument("hit", metavar="ID")
+@click.option("--out", type=ANY_PATH, metavar="FILE", required=True, help="The JPEG file to make.")
+@with_site
+def picture(site: Site, hit: str, out: Path) -> None:
+    """Save a hit's picture, to review it."""
+    from fanlight.core.errors import RecordError
+    from fanlight.core.files import new_file
+    from fanlight.store.hits import thumbnail
+
+    with site.open() as store:
+        if not (jpeg := thumbnail(store, hit)):
+            raise RecordError("No picture is kept for a hit with that id")
+    with new_file(out) as file:
+        file.write(jpeg)
+    remark(f"Saved {out}.")

@@ -61,7 +61,11 @@ def sync(site: Site, as_json: bool) -> None:
     from fanlight.sync import joining, link
     from fanlight.sync.client import Client
 
-    with site.open() as store, Client(link.require(site.folder)) as client, locked(site.folder / joining.LOCK):
+    with (
+        site.open() as store,
+        Client(link.require(site.folder), listeners=site.settings.listeners) as client,
+        locked(site.folder / joining.LOCK),
+    ):
         client.take_gallery(store, MATCHERS[site.settings.matcher](), slack=0)
         sent = client.send_hits(store)
         standing = asdict(joining.status(store))

@@ -148,4 +148,4 @@ class Passage:
         return self.held_for is not None
 
     def anonymous(self) -> Self:
-        return replace(self, person=None, thumbnail=None)
+        return replace(self, person=None, held_for=None, thumbnail=None)

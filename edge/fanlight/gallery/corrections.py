@@ -1,10 +1,10 @@
-"""What follows when someone says that a hit named the wrong person, or the right one."""
+"""What follows when someone says that a hit named the wrong person or the right one, or reviews a held one."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 from fanlight.core.errors import RecordError
-from fanlight.core.images import from_jpeg
+from fanlight.core.images import from_jpeg, to_jpeg
 from fanlight.core.jpeg import is_jpeg_of
 from fanlight.gallery import erasure, indexing
 from fanlight.gallery.matchers import BARE, Matcher
@@ -34,27 +34,51 @@ def raise_min_score(store: Store, person: str, score: float) -> None:
         people.save(store, replace(held, min_score=needed))
 
 
-def reject(store: Store, hit: str, listeners: Sequence[str]) -> None:
-    """Say that a hit was of someone else."""
+def reject(store: Store, hit: str, listeners: Sequence[str]) -> Hit:
+    """Say that a hit was of someone else, or that a held one was of a photo. Returns it."""
     with store.writing():
         found = _require(store, hit)
-        raise_min_score(store, found.person, found.score)
+        if not found.held:  # a photo of someone is no reason to ask more of their face
+            raise_min_score(store, found.person, found.score)
         withdraw(store, found, listeners)
+    return found
 
 
 def withdraw(store: Store, hit: Hit, listeners: Sequence[str]) -> None:
     """Delete a hit for good, and tell whoever may have heard of it."""
-    audit.note(store, "hit withdrawn", hit.person)
+    audit.note(store, "held hit rejected" if hit.held else "hit withdrawn", hit.person)
     hits.queue(store, "withdrawn", [hit], listeners)
     erasure.forget(store, {hit.id: None})
 
 
-def confirm(store: Store, hit: str) -> None:
+def confirm(store: Store, hit: str, listeners: Sequence[str] = ()) -> None:
+    """Say that a hit was of the right person, in the flesh."""
     with store.writing():
-        confirmed = replace(_require(store, hit), confirmed=True)
-        audit.note(store, "hit confirmed", confirmed.person)
-        hits.save(store, [confirmed])
-        hits.queue(store, "hit", [confirmed])
+        found = _require(store, hit)
+        audit.note(store, "held hit confirmed" if found.held else "hit confirmed", found.person)
+        if found.held:
+            release(store, found, listeners)
+        else:
+            hits.save(store, [confirmed := replace(found, confirmed=True)])
+            hits.queue(store, "hit", [confirmed])
+
+
+def release(store: Store, hit: Hit, listeners: Sequence[str]) -> Hit:
+    """Make a held hit an ordinary one, with its count and its event. Its picture loses the surroundings."""
+    released, face = replace(hit, held=False, released=True, confirmed=True), _face_in(hits.thumbnail(store, hit.id))
+    with store.writing():
+        hits.delete_thumbnail(store, hit.id)
+        hits.save(store, [released], {hit.id: face} if face else {})
+        consents = people.require(store, hit.person).consent_state == "given"
+        hits.queue(store, "hit", [released], listeners if consents else ())
+    return released
+
+
+def _face_in(picture: bytes | None) -> bytes | None:
+    """The left half of a held hit's picture. Any other picture is left as it is."""
+    if picture and is_jpeg_of(picture, SIDE, width=2 * SIDE) and (whole := from_jpeg(picture)) is not None:
+        return to_jpeg(whole[:, :SIDE], hits.THUMBNAIL_QUALITY)
+    return picture
 
 
 def learn(store: Store, hit: str, matcher: Matcher) -> str | None:

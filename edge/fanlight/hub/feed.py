@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from fanlight.core.checks import Check
 from fanlight.core.text import MAX_TEXT_LENGTH, fault_in
 from fanlight.hub import restores
-from fanlight.store import changes, erased, faces, people, state, templates
+from fanlight.store import changes, erased, faces, held_hits, people, state, templates
 from fanlight.store.database import Store
 from fanlight.store.doors import Door
 from fanlight.store.people import Person
@@ -27,6 +27,7 @@ def page(store: Store, door: Door, request: wire.ChangesRequest) -> wire.Changes
         is_ours = not cursor or not cursor.revision or changes.has(store, cursor.revision, cursor.tag)
         reply.restored = request.acked > door.received or not is_ours
         if not reply.restored:
+            reply.takes_held, reply.released = True, held_hits.released_for(store, door.name, PAGE_ROWS)
             reply.afresh = cursor is None or cursor.groups != door.groups
             reply.cursor = cursor.model_copy() if cursor and not reply.afresh else start
             unsendable = _fill(store, reply, request.model)

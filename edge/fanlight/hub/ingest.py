@@ -8,7 +8,7 @@ from fanlight.core.errors import RefusedError
 from fanlight.core.settings import Settings
 from fanlight.gallery import corrections
 from fanlight.hub import restores
-from fanlight.store import counts, doors, erased, hits, people, retention_clock
+from fanlight.store import counts, doors, erased, held_hits, hits, people, retention_clock
 from fanlight.store.database import Store
 from fanlight.store.doors import Door
 from fanlight.store.hits import Hit
@@ -25,13 +25,15 @@ def take(store: Store, door: Door, upload: wire.Upload, settings: Settings) -> w
         except ValidationError as error:
             refused[index] = wire.fault(error)
     changes_gallery = bool(upload.erased) or any(record.kind == "withdrawn" for record in records.values())
-    with store.writing(exclusive=changes_gallery):
+    releases = any(record.hit.released for record in records.values())  # an admin may be confirming the same hit
+    with store.writing(exclusive=changes_gallery or releases):
         door = doors.require(store, door.name, to_change=True)  # so that one door's uploads take turns
         if not (is_behind := upload.acked > door.received):
             restores.take_proofs(store, upload.erased)
             refused |= _Intake(store, door, settings).take(records)
             expressions = upload.expression_counts if settings.expressions.enabled else []
-            counts.take(store, door.name, upload.counts, expressions)
+            passers = dict(upload.passers)
+            counts.take(store, door.name, [(*row, passers.get(row[0], 0)) for row in upload.counts], expressions)
             note_received(store, door, upload.acked, upload.through)
     if is_behind:
         restores.notice(store, door.name)
@@ -60,7 +62,7 @@ class _Intake:
         ids, uids = {each.hit.id for each in records.values()}, {each.hit.person for each in records.values()}
         self._now = retention_clock.read(store)
         self._people = people.in_groups(store, uids, self._door.groups + self._door.past_groups)
-        self._held = {hit.id: hit for hit in hits.with_ids(store, ids)}
+        self._stored = {hit.id: hit for hit in hits.with_ids(store, ids)}
         self._erased = erased.among(store, ids | uids)  # read last, so that what has just been erased is here
         for index, record in records.items():
             try:
@@ -76,20 +78,23 @@ class _Intake:
             return
         if not (person := self._people.get(sent.person)):
             raise RefusedError("the hub has no such person for this door")
-        if (held := self._held.get(sent.id)) and held.door != self._door.name:
+        if (stored := self._stored.get(sent.id)) and stored.door != self._door.name:
             raise RefusedError("that id belongs to another door's hit")
         if record.kind == "withdrawn":
-            self._withdraw(sent, person, held)
-        elif held:
-            self._correct(held, sent)
+            self._withdraw(sent, person, stored)
+        elif stored:
+            self._correct(stored, sent)
         elif person.consent_state != "given" and (sent.time >= person.consented_at or not sent.clock_trusted):
-            counts.withdraw(self._store, sent.id, sent.time, self._door.name)  # the door had not yet heard
+            self._uncount(sent)  # the door had not yet heard
         else:
             self._add(record, person)
+        if sent.released:
+            self._save_new()
+            held_hits.note_door_knows(self._store, sent.id)
 
     def _add(self, record: wire.HitRecord, person: Person) -> None:
         sent = record.hit
-        self._held[sent.id] = self._new[sent.id] = Hit(
+        self._stored[sent.id] = self._new[sent.id] = Hit(
             **sent.model_dump(exclude={"person", "clock_trusted", "expression"}),
             person=person.id,
             retention_time=self._now - record.age,
@@ -100,24 +105,32 @@ class _Intake:
         if record.thumbnail and (person.consent_state != "withdrawn" or person.delete_faces_at):
             self._thumbnails[sent.id] = record.thumbnail
 
-    def _correct(self, held: Hit, sent: wire.SentHit) -> None:
-        """Both changes go one way only, so their order does not matter."""
-        hit = replace(held, confirmed=held.confirmed or sent.confirmed)
-        if sent.clock_trusted and not held.clock_trusted:
+    def _correct(self, stored: Hit, sent: wire.SentHit) -> None:
+        """These changes go one way only, so their order does not matter."""
+        hit = replace(stored, confirmed=stored.confirmed or sent.confirmed)
+        if sent.clock_trusted and not stored.clock_trusted:
             hit = replace(hit, time=sent.time, doubted=None)
-        if hit != held:
+        if hit != stored:
             self._save_new()
             hits.save(self._store, [hit])
-            self._held[hit.id] = hit
+            self._stored[hit.id] = hit
+        if hit.held and sent.released:
+            self._stored[hit.id] = corrections.release(self._store, hit, self._settings.listeners)
 
-    def _withdraw(self, sent: wire.SentHit, person: Person, held: Hit | None) -> None:
+    def _withdraw(self, sent: wire.SentHit, person: Person, stored: Hit | None) -> None:
         self._save_new()
         self._erased.add(sent.id)
-        corrections.raise_min_score(self._store, person.id, sent.score)
-        if held:
-            corrections.withdraw(self._store, held, self._settings.listeners)
-        else:  # it never came, but the door's totals count it
-            counts.withdraw(self._store, sent.id, sent.time, self._door.name)
+        if not sent.held:
+            corrections.raise_min_score(self._store, person.id, sent.score)
+        if stored:
+            corrections.withdraw(self._store, stored, self._settings.listeners)
+        else:
+            self._uncount(sent)
+
+    def _uncount(self, sent: wire.SentHit) -> None:
+        """For a hit that is not stored. The door's totals count it as named, unless it was ever held."""
+        if not sent.held and not sent.released:
+            counts.withdraw(self._store, sent.id, sent.time, self._door.name, sent.entered)
 
     def _save_new(self) -> None:
         hits.save(self._store, new := list(self._new.values()), self._thumbnails)

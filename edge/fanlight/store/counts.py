@@ -1,5 +1,6 @@
 """Anonymous counts: of passages by quarter hour, and of expressions by hour."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -11,6 +12,12 @@ from fanlight.store.database import Store
 QUARTER_HOUR = 900
 MIN_PASSAGES = 5  # with fewer in an hour at one door, its expressions could be matched to its hits
 SETTLING_SECONDS = 60  # after an hour's end, for its last passages to be stored
+_IN_SPAN = "quarter_hour >= :first and quarter_hour < :end"
+# Each passage that has gained or lost its name since it was counted.
+_CORRECTIONS = (
+    f"select quarter_hour, door, entered, 1 as gain from released_hits where {_IN_SPAN}"
+    f" union all select quarter_hour, door, entered, -1 from withdrawn_hits where {_IN_SPAN}"
+)
 _ENOUGH = (
     "(select sum(passages) from expression_counts as same"
     f" where same.hour = expression_counts.hour and same.door = expression_counts.door) >= {MIN_PASSAGES}"
@@ -22,7 +29,8 @@ class PassageTotal(NamedTuple):
 
     quarter_hour: int
     named: int
-    strangers: int
+    strangers: int  # with the passages that were held
+    passers: int = 0  # those of them who did not come through
 
 
 class ExpressionTotal(NamedTuple):
@@ -41,6 +49,7 @@ class PassageCount:
     time: int
     named: int
     strangers: int
+    held: int = 0
 
 
 @dataclass(frozen=True)
@@ -55,12 +64,13 @@ class ExpressionCount:
 
 def add(store: Store, passage: Passage, named: bool, with_expression: bool) -> None:
     """Count a passage at this door."""
-    row = {"quarter_hour": int(passage.time // QUARTER_HOUR), "named": int(named), "strangers": int(not named)}
+    quarter, passed_by = int(passage.time // QUARTER_HOUR), not named and not passage.entered
     store.db.insert(
         "counts",
-        [row | {"door": "", "sent": False}],
+        [PassageTotal(quarter, int(named), int(not named), int(passed_by))._asdict() | {"door": "", "sent": False}],
         "(quarter_hour, door) do update"
-        " set named = counts.named + :named, strangers = counts.strangers + :strangers, sent = false",
+        " set named = counts.named + :named, strangers = counts.strangers + :strangers,"
+        " passers = counts.passers + :passers, sent = false",
     )
     if with_expression:
         total = ExpressionTotal(hour_of(passage.time), passage.expression or "unsure", 1, int(passage.flagged))
@@ -72,10 +82,20 @@ def add(store: Store, passage: Passage, named: bool, with_expression: bool) -> N
         )
 
 
-def withdraw(store: Store, hit: str, time: float, door: str) -> None:
-    """Count a hit's passage as a stranger's after all. The totals stay as they are, since a door's only ever grow."""
-    row = {"id": hit, "quarter_hour": int(time // QUARTER_HOUR), "door": door}
-    store.db.insert("withdrawn_hits", [row], "do nothing")
+def withdraw(store: Store, hit: str, time: float, door: str, entered: bool) -> None:
+    """Count a hit's passage as a stranger's after all."""
+    _correct(store, "withdrawn_hits", hit, time, door, entered)
+
+
+def release(store: Store, hit: str, time: float, door: str, entered: bool) -> None:
+    """Count a held hit's passage as a named one after all."""
+    _correct(store, "released_hits", hit, time, door, entered)
+
+
+def _correct(store: Store, table: str, hit: str, time: float, door: str, entered: bool) -> None:
+    """The totals stay as they are, since a door's only ever grow."""
+    row = {"id": hit, "quarter_hour": int(time // QUARTER_HOUR), "door": door, "entered": entered}
+    store.db.insert(table, [row], "do nothing")
 
 
 def _last_finished_hour(store: Store) -> float:
@@ -88,18 +108,38 @@ def drop_thin_hours(store: Store) -> None:
     store.db.execute(sql, [_last_finished_hour(store)])
 
 
+def _quarters(since: float, before: float) -> dict[str, int]:
+    """The quarter hours that begin in this span, as the values of `_IN_SPAN`."""
+    return {"first": -int(-since // QUARTER_HOUR), "end": -int(-before // QUARTER_HOUR)}
+
+
 def passages(store: Store, since: float, before: float) -> list[PassageCount]:
+    """With the corrections made since. A passage is neither named nor a stranger's for as long as its hit is held."""
     sql = f"""
-        select quarter_hour * {QUARTER_HOUR} as time,
-            sum(greatest(named - coalesce(withdrawn, 0), 0)) as named,
-            sum(named + strangers - greatest(named - coalesce(withdrawn, 0), 0)) as strangers
+        select quarter_hour, sum(greatest(named + coalesce(gained, 0), 0)), sum(named + strangers)
         from counts left join (
-            select quarter_hour, door, count(*) as withdrawn from withdrawn_hits
-            where quarter_hour >= :first and quarter_hour < :end group by quarter_hour, door
+            select quarter_hour, door, sum(gain) as gained from ({_CORRECTIONS}) as changes group by quarter_hour, door
         ) as corrections using (quarter_hour, door)
-        where quarter_hour >= :first and quarter_hour < :end group by quarter_hour order by quarter_hour"""
-    span = {"first": -int(-since // QUARTER_HOUR), "end": -int(-before // QUARTER_HOUR)}
-    return store.db.records(PassageCount, sql, span)
+        where {_IN_SPAN} group by quarter_hour order by quarter_hour"""
+    span = _quarters(since, before)
+    with store.reading():
+        edges = [edge * QUARTER_HOUR for edge in span.values()]
+        times = store.db.column("select time from hits where held and time >= ? and time < ?", edges)
+        held = Counter(int(time // QUARTER_HOUR) for time in times)
+        return [
+            PassageCount(quarter * QUARTER_HOUR, named, max(total - named - held[quarter], 0), held[quarter])
+            for quarter, named, total in store.db.rows(sql, span)
+        ]
+
+
+def strangers_in(store: Store, since: float, before: float) -> dict[str, int]:
+    """By door, how many came through without a name. That includes whoever is behind a held hit."""
+    sql = f"""
+        select door, sum(came) from (
+            select door, strangers - passers as came from counts where {_IN_SPAN}
+            union all select door, -gain from ({_CORRECTIONS}) as changes where entered
+        ) as parts group by door having sum(came) > 0"""
+    return dict(store.db.rows(sql, _quarters(since, before)))
 
 
 def expressions(store: Store, since: float, before: float) -> list[ExpressionCount]:
@@ -114,7 +154,9 @@ def expressions(store: Store, since: float, before: float) -> list[ExpressionCou
 def unsent(store: Store, limit: int = 2**62) -> tuple[list[PassageTotal], list[ExpressionTotal]]:
     """This door's totals that its hub has not had."""
     with store.reading():
-        of_passages = store.db.rows("select quarter_hour, named, strangers from counts where not sent limit ?", [limit])
+        of_passages = store.db.rows(
+            "select quarter_hour, named, strangers, passers from counts where not sent limit ?", [limit]
+        )
         of_expressions = store.db.rows(
             "select hour, expression, passages, flags from expression_counts"
             f" where not sent and hour <= ? and {_ENOUGH} limit ?",
@@ -126,7 +168,8 @@ def unsent(store: Store, limit: int = 2**62) -> tuple[list[PassageTotal], list[E
 def mark_sent(store: Store, of_passages: Sequence[tuple], of_expressions: Sequence[tuple]) -> None:
     """Note that the hub has these totals, unless they have grown meanwhile."""
     store.db.execute_many(
-        "update counts set sent = true where (quarter_hour, door, named, strangers) = (?, '', ?, ?)", of_passages
+        "update counts set sent = true where (quarter_hour, door, named, strangers, passers) = (?, '', ?, ?, ?)",
+        of_passages,
     )
     store.db.execute_many(
         "update expression_counts set sent = true where (hour, door, expression, passages, flags) = (?, '', ?, ?, ?)",
@@ -139,13 +182,18 @@ def mark_all_unsent(store: Store) -> None:
         store.db.execute(f"update {table} set sent = false")
 
 
+def mark_passers_unsent(store: Store) -> None:
+    store.db.execute("update counts set sent = false where passers > 0")
+
+
 def take(store: Store, door: str, of_passages: Sequence[tuple], of_expressions: Sequence[tuple]) -> None:
     """At a hub, store a door's totals. Hearing one twice, or late, does no harm."""
     store.db.insert(
         "counts",
         [PassageTotal(*total)._asdict() | {"door": door, "sent": True} for total in of_passages],
         "(quarter_hour, door) do update"
-        " set named = greatest(counts.named, :named), strangers = greatest(counts.strangers, :strangers)",
+        " set named = greatest(counts.named, :named), strangers = greatest(counts.strangers, :strangers),"
+        " passers = greatest(counts.passers, :passers)",
     )
     store.db.insert(
         "expression_counts",

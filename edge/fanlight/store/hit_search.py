@@ -16,7 +16,10 @@ PAGE = 2000
 class ListedHit(Hit):
     """A hit with its person's name and uid."""
 
-    COLUMNS = ("time", "person", "name", "score", "id", "door", "expression", "confirmed", "clock_trusted", "sequence")
+    COLUMNS = (
+        *("time", "person", "name", "score", "id", "door", "expression", "confirmed", "clock_trusted", "sequence"),
+        *("held", "entered"),
+    )
 
     name: str = ""
     uid: str = ""
@@ -52,9 +55,12 @@ class Filter:
     before: float = float("inf")
     door: str | None = None
     id: str = ""  # of hits at exactly `before`, those with a lower id are included: the way to the next page
+    held: bool | None = False  # True for only those that wait for review, and None for both kinds
 
     def as_sql(self) -> str:
         parts = ["time >= :since and time <= :before and (time < :before or hits.id < :id)"]
+        if self.held is not None:
+            parts.append("held" if self.held else "not held")
         if self.person is not None:
             parts.append("person = :person")
         if self.door is not None:  # the first form keeps to the person's index, and the second lets in the door's
@@ -87,6 +93,6 @@ def by_day(store: Store, wanted: Filter) -> Iterator[DaySummary]:
 
 
 def count_and_last(store: Store, person: str) -> tuple[int, float | None]:
-    """How many hits a person has, and the time of the latest."""
-    ((count, last),) = store.db.rows("select count(*), max(time) from hits where person = ?", [person])
+    """How many hits a person has, and the time of the latest. Held ones do not count."""
+    ((count, last),) = store.db.rows("select count(*), max(time) from hits where person = ? and not held", [person])
     return count, last

@@ -17,7 +17,7 @@ THUMBNAIL_QUALITY = 85
 
 @dataclass(frozen=True)
 class Hit:
-    """One passage of someone who was named."""
+    """One passage of someone who was named, or of a suspected photo of them."""
 
     id: str  # random, so that no two doors or restored backups share one
     person: str  # their id
@@ -31,6 +31,7 @@ class Hit:
     confirmed: bool = False
     held: bool = False  # it may be of a photo or a screen, and waits for review
     entered: bool = True  # they came through the door, and did not just pass it
+    released: bool = False  # it was held, and has been confirmed
 
     @property
     def clock_trusted(self) -> bool:
@@ -47,26 +48,28 @@ def save(store: Store, hits: Sequence[Hit], thumbnails: Mapping[str, bytes] | No
     with store.writing():
         store.db.upsert("hits", "id", *map(as_row, hits))
         store.db.insert("thumbnails", [{"hit": hit, "jpeg": jpeg} for hit, jpeg in (thumbnails or {}).items()])
+        for hit in (hit for hit in hits if hit.released):
+            counts.release(store, hit.id, hit.time, hit.door, hit.entered)
 
 
 def record(store: Store, passage: Passage, settings: Settings) -> bool:
-    """Count a passage at this door, and keep a hit if it has a name. Returns whether one was kept.
+    """Count a passage at this door, and keep a hit if it has a name or is held. Returns whether one was kept.
 
     None is for someone who withdrew or was erased while they walked through.
     """
     with store.writing():
-        person = people.find(store, passage.person) if passage.person else None
-        if named := bool(person and person.consent_state == "given"):
+        person = people.find(store, shown) if (shown := passage.person or passage.held_for) else None
+        if kept := bool(person and person.consent_state == "given"):
             _add(store, passage, settings)
-        counts.add(store, passage, named, settings.expressions.enabled)
-    return named
+        counts.add(store, passage, kept and not passage.held, settings.expressions.enabled and not passage.held)
+    return kept
 
 
 def _add(store: Store, passage: Passage, settings: Settings) -> None:
     clock, (sequence, latest) = store.clock, state.LAST_HIT.get(store)
     hit = Hit(
         id=people.new_uid(),
-        person=passage.person or "",
+        person=passage.person or passage.held_for or "",
         # After a power cut the clock may be behind the last hit, and a list by time must still keep their order.
         time=passage.time if clock.trusted else max(passage.time, latest + 0.001),
         score=passage.score,
@@ -74,6 +77,7 @@ def _add(store: Store, passage: Passage, settings: Settings) -> None:
         sequence=sequence + 1,
         doubted=None if clock.trusted else clock.boot,
         expression=passage.expression if settings.expressions.keep_with_names else None,
+        held=passage.held,
         entered=passage.entered,
     )
     save(store, [hit], {} if passage.thumbnail is None else {hit.id: to_jpeg(passage.thumbnail, THUMBNAIL_QUALITY)})
@@ -82,12 +86,19 @@ def _add(store: Store, passage: Passage, settings: Settings) -> None:
 
 
 def queue(store: Store, kind: str, hits: Sequence[Hit], listeners: Sequence[str] = ()) -> None:
-    """Put hits in the outbox for these listeners, and for the hub. A hub hears only of the people that it sent."""
+    """Put hits in the outbox for these listeners, and for the hub. A hub hears only of the people that it sent.
+
+    A held hit goes to no listener, and waits here while the hub is too old to review it. Its record is of a kind of its
+    own, so that a hub which is rolled back meanwhile refuses it.
+    """
     with store.writing():
         owners = {person.id: person for person in people.with_ids(store, {hit.person for hit in hits})}
         for hit in hits:
             destinations = [*listeners, *([outbox.HUB] if owners[hit.person].from_hub else [])]
-            outbox.add(store, destinations, kind, hit.as_sent(owners[hit.person].uid), hit.retention_time)
+            if hit.held:
+                destinations = [outbox.HUB] if outbox.HUB in destinations and state.HUB_TAKES_HELD.get(store) else []
+            sent = hit.as_sent(owners[hit.person].uid)
+            outbox.add(store, destinations, "held" if hit.held and kind == "hit" else kind, sent, hit.retention_time)
 
 
 def queue_all_again(store: Store) -> None:
@@ -112,8 +123,13 @@ def withdraw(store: Store, hits: Iterable[Hit]) -> None:
     """Delete hits that named the wrong person. Their passages then count as strangers'."""
     with store.writing():
         for hit in hits:
-            counts.withdraw(store, hit.id, hit.time, hit.door)
+            if not hit.held:
+                counts.withdraw(store, hit.id, hit.time, hit.door, hit.entered)
             store.db.execute("delete from hits where id = ?", [hit.id])
+
+
+def delete_thumbnail(store: Store, hit: str) -> None:
+    store.db.execute("delete from thumbnails where hit = ?", [hit])
 
 
 def delete_thumbnails(store: Store, person: str) -> None:

@@ -16,12 +16,14 @@ from fanlight.store.database import Store
 from fanlight.store.sqlite import SqliteConnection
 
 Value = TypeVar("Value")
-HIT_TABLES = ("outbox", "hits", "counts", "expression_counts", "withdrawn_hits", "thumbnails")
+COUNT_TABLES = ("counts", "expression_counts", "withdrawn_hits", "released_hits")
+HIT_TABLES = ("outbox", "hits", *COUNT_TABLES, "thumbnails")
 # Made anew, or taken over in a way of their own. Every other table is copied as it is.
 NOT_COPIED = (*HIT_TABLES, "facts", "faces", "templates", "clusters", "gallery", "history", "arriving", "unscrubbed")
 # Not the place in the hub's changes: without it, the door asks for the whole gallery.
 SITE_STATE: tuple[state.Key, ...] = (
     state.ZONE,
+    state.ENTRY_LINE,
     state.KEEP_DAYS,
     state.RETENTION_CLOCK,
     state.GALLERY_FRESH_SINCE,
@@ -89,8 +91,11 @@ class Salvage:
         waiting = (row for row in old.rows("outbox") if (row["destination"], row["kind"], row["record"]) not in queued)
         copy_rows(db, "outbox", (row | {"sequence": None} for row in aged(waiting)))
         present = self.present_ids()
+        # A hit that is held here may have been confirmed there, and then gives way to that copy.
+        released = [[row["id"]] for row in old.rows("released_hits")]
+        db.execute_many("delete from hits where held and id = ?", released)
         copy_rows(db, "hits", (hit | {"person": present.get(hit["person"])} for hit in aged(old.rows("hits"))))
-        for table in ("counts", "expression_counts", "withdrawn_hits"):
+        for table in COUNT_TABLES:
             copy_rows(db, table, old.rows(table), "replace")
         copy_rows(db, "thumbnails", self._thumbnails())
         return not self.harmed & {"people", *HIT_TABLES}

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from typing import Any, Generic, TypeVar
 
-from fanlight.core.settings import Polygon
+from fanlight.core.settings import Line, Polygon
 from fanlight.store.database import Store
 
 Value = TypeVar("Value")
@@ -83,6 +83,8 @@ EARLIER_PROOF_KEYS = Key[list[str]]("earlier_proof_keys", [])  # of databases th
 
 # Of a door
 ZONE = Key[Polygon | None]("zone", None, lambda corners: tuple(map(tuple, corners)))
+ENTRY_LINE = Key[Line | None]("entry_line", None, lambda ends: tuple(map(tuple, ends)))
+HUB_TAKES_HELD = Key[bool]("hub_takes_held", False)
 LAST_HIT = Key[tuple[int, float]]("last_hit", (0, 0), lambda saved: (saved[0], saved[1]))  # its sequence and time
 CURSOR = Key[FeedPosition | None]("cursor", None, lambda saved: FeedPosition(**saved))
 DOWNLOAD = Key[Download | None](

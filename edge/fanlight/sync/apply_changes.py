@@ -1,14 +1,15 @@
 """A door gathers the hub's changes page by page, then applies them all at once."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 
 import numpy as np
 
 from fanlight.core.clock import HOUR
 from fanlight.core.text import MAX_TEXT_LENGTH
-from fanlight.gallery import erasure, indexing
+from fanlight.gallery import corrections, erasure, indexing
 from fanlight.gallery.matchers import BARE, Matcher
-from fanlight.store import audit, changes, erased, faces, people, retention_clock, state, templates
+from fanlight.store import audit, changes, erased, faces, held_hits, hits, people, retention_clock, state, templates
 from fanlight.store.database import Store
 from fanlight.store.faces import StoredFace
 from fanlight.store.people import Person
@@ -26,7 +27,13 @@ def cursor(store: Store) -> wire.Cursor | None:
 
 
 def take(
-    store: Store, page: wire.Changes, matcher: Matcher, fresh_at: float, slack: float = HOUR, by_stick: bool = False
+    store: Store,
+    page: wire.Changes,
+    matcher: Matcher,
+    fresh_at: float,
+    slack: float = HOUR,
+    by_stick: bool = False,
+    listeners: Sequence[str] = (),
 ) -> None:
     """Take one page. The gallery's age is saved only to within `slack`, so that an idle door spares its card."""
     for person in page.people:
@@ -34,6 +41,9 @@ def take(
     since, position = templates.last_id(store), state.FeedPosition(**page.cursor.model_dump())
     with store.writing():
         erasure.forget(store, page.erased)  # at once: it must not wait for the other pages
+        held_hits.note_hub(store, page.takes_held)
+        for hit in (hit for hit in hits.with_ids(store, page.released) if hit.held):
+            corrections.release(store, hit, listeners)
         changes.unstage(store, None if page.afresh else page.erased)
         changes.stage(store, {each.uid: each.model_dump_json() for each in page.people} | dict.fromkeys(page.left))
         afresh = page.afresh or bool((download := state.DOWNLOAD.get(store)) and download.afresh)

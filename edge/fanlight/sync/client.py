@@ -36,10 +36,10 @@ def _tls_context(link: Link) -> ssl.SSLContext:
 
 
 class Client:
-    """Calls the hub over HTTP."""
+    """Calls the hub over HTTP. `listeners` hear of the held hits that the hub has confirmed."""
 
-    def __init__(self, link: Link, timeout: float = TIMEOUT) -> None:
-        self.link, self._timeout = link, timeout
+    def __init__(self, link: Link, timeout: float = TIMEOUT, listeners: Sequence[str] = ()) -> None:
+        self.link, self._timeout, self._listeners = link, timeout, listeners
         self._http = httpx.Client(
             base_url=link.url.rstrip("/") + wire.PATH,
             headers={"Authorization": f"Bearer {link.token}", "Content-Type": "application/json"},
@@ -82,7 +82,7 @@ class Client:
             if changes.restored:
                 self._recover(store, had_forgotten=place is not None or acked > 0)
                 continue
-            apply_changes.take(store, changes, matcher, store.clock.now(), slack)
+            apply_changes.take(store, changes, matcher, store.clock.now(), slack, listeners=self._listeners)
             if not changes.more and changes.cursor == place:  # one call past the end, so that the hub hears of it
                 return
 

@@ -42,7 +42,7 @@ def export_hits(store: Store, path: Path, health: Sequence[Check]) -> int:
     return len(places) - 1
 
 
-def import_gallery(store: Store, path: Path, matcher: Matcher) -> None:
+def import_gallery(store: Store, path: Path, matcher: Matcher, listeners: Sequence[str] = ()) -> None:
     """Take the hub's bundle, and with it the hub's word on which hits it has."""
     key = bytes.fromhex(link.require(store.folder).bundle_key)
     with locked(store.folder / joining.LOCK):
@@ -56,4 +56,6 @@ def import_gallery(store: Store, path: Path, matcher: Matcher) -> None:
                 state.ACKED.set(store, max(acked, min(through, label.received)))
         for page in pages:
             # A gallery is as old as its bundle. Where the door's clock is behind, that can only be guessed.
-            apply_changes.take(store, page, matcher, min(label.made, store.clock.now()), slack=0, by_stick=True)
+            apply_changes.take(
+                store, page, matcher, min(label.made, store.clock.now()), slack=0, by_stick=True, listeners=listeners
+            )

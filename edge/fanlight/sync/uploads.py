@@ -51,7 +51,8 @@ def _on_the_wire(store: Store, record: OutboxRecord, now: float) -> dict[str, An
 def with_counts(upload: wire.Upload, of_passages: Sequence[tuple], of_expressions: Sequence[tuple]) -> wire.Upload:
     """The upload with these totals, less any that are damaged: the hub would refuse all of it for one."""
     sound = {
-        "counts": wire.valid(wire.PassageRow, of_passages),
+        "counts": wire.valid(wire.PassageRow, (total[:3] for total in of_passages)),
+        "passers": wire.valid(tuple[wire.Count, wire.Count], ((total[0], total[3]) for total in of_passages)),
         "expression_counts": wire.valid(wire.ExpressionRow, of_expressions),
     }
     return upload.model_copy(update=sound)

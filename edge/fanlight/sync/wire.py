@@ -65,12 +65,13 @@ class SentHit(Message):
     confirmed: bool = False
     held: bool = False
     entered: bool = True
+    released: bool = False
 
 
 class HitRecord(Message):
-    """A hit, or its withdrawal, from a door's outbox."""
+    """A hit, a held one, or a withdrawal, from a door's outbox."""
 
-    kind: Literal["hit", "withdrawn"]
+    kind: Literal["hit", "held", "withdrawn"]
     hit: SentHit
     age: Seconds
     thumbnail: Annotated[bytes, Field(max_length=40_000)] | None = None
@@ -94,6 +95,7 @@ class Upload(Message):
     through: Count = 0  # the last place that is in this upload
     letters: Annotated[list[Any], Field(max_length=MAX_RECORDS)] = []  # checked singly, so a bad one stops no other
     counts: Annotated[list[PassageRow], Field(max_length=MAX_ROWS)] = []
+    passers: Annotated[list[tuple[Count, Count]], Field(max_length=MAX_ROWS)] = []  # for the quarters in `counts`
     expression_counts: Annotated[list[ExpressionRow], Field(max_length=MAX_ROWS)] = []
     erased: Annotated[Proofs, Field(max_length=MAX_ROWS)] = {}
     report: Report | None = None
@@ -177,6 +179,8 @@ class Changes(Message):
     people: list[PersonRecord] = []
     left: list[Uid] = []
     erased: Proofs = {}
+    takes_held: bool = False  # the first release's hub does not
+    released: list[Uid] = []  # the door's held hits that have been confirmed at the hub
 
 
 @cache
