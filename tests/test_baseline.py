@@ -17,7 +17,7 @@ BASELINE = tomllib.loads((ROOT / "tests/baseline.toml").read_text())
 @pytest.mark.parametrize("test", BASELINE)
 def test_accuracy_has_not_fallen(test):
     command = [sys.executable, "-B", SHARED / "tools/score.py", *test.split(), "--command", shlex.join(FANLIGHT)]
-    scored = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+    scored = json.loads(subprocess.run(command, cwd=SHARED, check=True, stdout=subprocess.PIPE).stdout)
     for figures in scored.values() if test == "groups" else [scored]:
         assert all(figures[name] >= bar for name, bar in BASELINE[test]["least"].items()), figures
         assert all(figures[name] <= bar for name, bar in BASELINE[test]["most"].items()), figures

@@ -8,13 +8,20 @@ import numpy as np
 import pytest
 
 from crowds import crop, made_up
+from fanlight.agent.doorway import Doorway
+from fanlight.core.images import to_jpeg
+from fanlight.core.settings import Settings
 from fanlight.core.values import WhyNot
+from fanlight.demo.stage import Walk, stage
 from fanlight.features.fusion import unit
 from fanlight.features.masks import with_mask
 from fanlight.gallery import teacher
 from fanlight.gallery.decision import Decider
+from fanlight.gallery.gallery import Gallery
 from fanlight.gallery.index import Index
 from fanlight.gallery.matchers import BARE, MASKED, Default, blend
+from fanlight.store.database import Store
+from fanlight.store.templates import encode
 from support import ENROLLED, STRANGERS
 
 MATCHER = Default()
@@ -129,3 +136,17 @@ def test_a_sort_of_face_that_the_teacher_tells_apart_badly_needs_more():
     common = teacher.Description.of(teacher.View(average).vector, BARE)
     rare = teacher.Description.of(unit(np.random.default_rng(0).standard_normal(512)), BARE)
     assert rare.allowance < 0 < common.allowance
+
+
+@pytest.mark.parametrize(("stored_face", "named"), [("blue", "blue"), ("olive", None)])
+def test_a_doubtful_walk_gets_the_same_answer_live_and_as_a_passage(data, stored_face, named):
+    with Store(data) as store:
+        with store.writing():
+            weak, theirs = encode(taken_for("blue", 0.4).vector), "select id from faces where person = 'blue'"
+            store.db.execute(f"update templates set vector = ? where face in ({theirs})", [weak])
+            store.db.execute("update faces set crop = ? where person = 'blue'", [to_jpeg(crop(stored_face), 95)])
+        doorway = Doorway(Gallery(store, Settings()), Settings())
+    for frame in range(28):
+        doorway.look(stage([Walk("blue", 0.3)], frame / 10), frame, frame / 10)
+    assert [face.person for face in doorway.faces_in(27)] == [named]
+    assert [passage.person for passage in doorway.finish()] == [named]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from fanlight.core.values import Box, Match, Passage, WhyNot
 from fanlight.gallery.gallery import Gallery
 from fanlight.gallery.matchers import Probe, blend
+from fanlight.gallery.teacher import View
 from fanlight.harvest.quality import brightness, contrast_and_sharpness
 from fanlight.harvest.tracks import Sighting
 
@@ -17,6 +18,7 @@ GOOD, GOOD_SECONDS, MAX_GOOD = 0.5, 0.25, 3  # or if it is good and the visit ha
 RECHECK_SECONDS = 1.5  # or after this long, in case the track has slipped to someone else
 NEAR_MISS = 0.6  # one face is noisier than several, so this share of the needed score is a vote
 TRIES = 6  # about how often one walk is decided, from its first usable face to its end
+PATIENCE = 3  # a second opinion waits for a good face, or until this many have been described
 TRAIL = 100  # sightings whose place is remembered
 
 
@@ -56,6 +58,8 @@ class Visit:
         self.is_reflection = False
         self.undescribed: Sighting | None = None  # the best face that is not among the shots
         self.described, self._described_at = 0, -math.inf
+        self._views: tuple[View, ...] = ()  # the faces that second opinions rest on for now
+        self._views_quality = 0.0
 
     @property
     def quality(self) -> float:
@@ -110,9 +114,17 @@ class Visit:
         self._probe = self._probe or blend([shot.probe for shot in self.shots], [shot.weight for shot in self.shots])
         return self._probe
 
-    def decide(self, gallery: Gallery) -> tuple[Match, Shot]:
+    def _renew_views(self, ended: bool) -> None:
+        """Each new face costs a second opinion its time, so during the walk it must be well worth that."""
+        is_time = self.quality >= GOOD or self.described >= PATIENCE
+        if ended or (is_time and self.quality >= BETTER * self._views_quality):
+            self._views, self._views_quality = self.probe().views, self.quality
+
+    def decide(self, gallery: Gallery, ended: bool = False) -> tuple[Match, Shot]:
         """A name needs the faces together to match, and most of their vote. Also returns the best face that agrees."""
-        match = gallery.match(self.probe(), TRIES)
+        self._renew_views(ended)
+        probe = replace(self.probe(), views=self._views or self.probe().views)
+        match = gallery.match(probe, TRIES, sure_only=not self._views)
         if match.person is None:
             return match, self.shots[0]
         voters = [shot for shot in self.shots if _vote(shot, gallery) == match.person]
@@ -121,7 +133,7 @@ class Visit:
         return replace(match, person=None, why_not=WhyNot.FACES_DISAGREE), self.shots[0]
 
     def passage(self, gallery: Gallery) -> Passage:
-        match, shot = self.decide(gallery)
+        match, shot = self.decide(gallery, ended=True)
         best, span = shot.sighting, (self.first_frame, self.last.frame)
         return Passage(
             *(match.person, match.score, best.frame, best.box, best.time, *span),

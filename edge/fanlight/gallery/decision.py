@@ -16,7 +16,7 @@ from fanlight.gallery.thresholds import Tail, Threshold
 FIRST_SHARE = 0.1  # of the false-name rate, for names given with no second opinion
 MIN_TEACHER_GALLERY = 50  # lower than the matcher's, since its allowance for look-alikes needs no gallery
 TYPICAL_STRANGER = 0.5  # a face is in doubt if it scores higher than all but about this share of strangers
-SETTLED = 0.08  # a second opinion this far from the threshold needs no further view of the face
+UNSETTLED = -0.12, 0.08  # a second opinion this near to the threshold takes a further view of the face
 MAX_RECONSIDERED = 3  # people
 MAX_PHOTOS = 4  # of a person, for the teacher's template
 MAX_TEMPLATES = 2000  # of the teacher's, in memory; 2 kB each
@@ -47,15 +47,19 @@ class Decider:
 
         self._template_of = template_of
 
-    def decide(self, probe: Probe, rate: float, way: Way) -> Match:
-        """`rate` is the chance of naming a stranger. A probe with no views gets no second opinion."""
+    def decide(self, probe: Probe, rate: float, way: Way, sure_only: bool = False) -> Match:
+        """`rate` is the chance of naming a stranger. `sure_only` leaves unnamed whoever needs a second opinion.
+
+        A probe with no views can get none, so the matcher has the whole rate to itself.
+        """
         index, tail = self._variants[probe.variant], self._tails[probe.variant]
         templates, sample = len(index.owners), index.sample_scores(probe.vector)
         first = Threshold.of(tail, rate * (FIRST_SHARE if probe.views else 1), templates, probe.certainty, sample)
         # Just under the threshold, a stranger is still so rare that searching on would seldom find anyone better.
         match = self._verdict(probe, index.candidates(probe.vector, way, first.score - first.lead), first)
         hopeless = tail.passed_once_in(max(templates, MIN_TEACHER_GALLERY) / TYPICAL_STRANGER)
-        if match.why_not in (None, WhyNot.RAISED_MINIMUM) or not probe.views or match.score < hopeless:
+        in_doubt = match.why_not not in (None, WhyNot.RAISED_MINIMUM) and match.score >= hopeless
+        if sure_only or not in_doubt or not probe.views:
             return match
         close = max(match.score - first.lead, hopeless)
         likeliest = [each.person for each in match.candidates[:MAX_RECONSIDERED] if each.score >= close]
@@ -68,7 +72,7 @@ class Decider:
         others = match.candidates[len(likeliest) :]
         for views in range(1, len(probe.views) + 1):
             match = self._second_opinion(replace(probe, views=probe.views[:views]), described, second)
-            if abs(match.score - match.needed) > SETTLED:
+            if not UNSETTLED[0] < match.score - match.needed < UNSETTLED[1]:
                 break
         # The others were less likely to begin with, so none of them may now come out ahead.
         behind = [Candidate(person, min(score, match.candidates[-1].score)) for person, score in others]

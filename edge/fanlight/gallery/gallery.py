@@ -88,9 +88,13 @@ class Gallery:
             results.append(SearchResult(face, crop, self.match(probe)))
         return results
 
-    def match(self, probe: Probe, tries: int = 1) -> Match:
-        """One who is matched several times has as many chances of a false name, so those `tries` share the rate."""
-        match = self._snapshot.decider.decide(probe, self._settings.false_name_rate / tries, self._settings.search)
+    def match(self, probe: Probe, tries: int = 1, sure_only: bool = False) -> Match:
+        """One who is matched several times has as many chances of a false name, so those `tries` share the rate.
+
+        `sure_only` is for a face that is not yet worth a second opinion.
+        """
+        rate = self._settings.false_name_rate / tries
+        match = self._snapshot.decider.decide(probe, rate, self._settings.search, sure_only)
         return replace(match, person=None, why_not=WhyNot.STALE_GALLERY) if self.is_stale else match
 
 
