@@ -70,6 +70,7 @@ def test_each_way_of_saving_gives_the_same_people(content):
         ("", "no header row"),
         ("name,year\nSam,1", "no header row with an id"),
         ("id,name\n", "lists nobody"),
+        ("id,name,consent\n1,张三,是\n2,李四,否\n".encode("gbk"), "save it as UTF-8"),
         ("id,consent,expires\n1,yes,01/02/2031", "row 2: '01/02/2031' could be 2031-01-02 or 2031-02-01"),
         ("id,consent,expires\n1,yes,13/01/2031\n2,yes,01/13/2031", "row 3.*another order"),
         ("id,consent,expires\n1,yes,48029", "row 2.*not a date"),

@@ -38,8 +38,8 @@ def content_of(source: Path | bytes) -> bytes:
 
 def text_of(content: bytes) -> str:
     # Left to rank them, the library takes a short file's ✓ for three Windows letters. Valid UTF-8 is never an accident.
-    found = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1)
-    text = next((each for each in found if each.encoding == "utf_8"), found.best())
+    text = charset_normalizer.from_bytes(content, cp_isolation=["utf_8"], threshold=1).best()
+    text = text or charset_normalizer.from_bytes(content, cp_isolation=["utf_16", "cp1252"]).best()
     if text is None:
         raise SheetError("it is not text that can be read; save it as UTF-8")
     return str(text)
