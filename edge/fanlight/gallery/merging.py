@@ -42,9 +42,8 @@ def merge(store: Store, keep: str, other: str) -> Merger:
         erasure.delete_faces(store, [face for face in faces.of(store, [gone.id]) if face.digest in digests])
         groups.join(store, kept, groups.of(store, gone))
         merging.hand_over(store, gone, kept)
-        # Doors drop whoever has an erased uid. The id is not ended: it lives on as one that the kept record once had.
         erased.note_former_id(store, kept.uid, gone.id)
-        erased.add(store, {gone.uid: None})
+        people.save(store, gone)  # a last change in the log, from which each door learns that they have left
         people.delete(store, [gone.uid])
         due = min(filter(None, (kept.delete_faces_at, gone.delete_faces_at)), default=None)
         min_score = max(kept.min_score, gone.min_score)

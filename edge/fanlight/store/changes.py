@@ -37,7 +37,8 @@ def after(store: Store, revision: int, groups: Collection[str], limit: int) -> l
     member = "select 1 from memberships where person = history.uid and name in :groups"
     sql = f"""
         select revision, tag, uid, exists (select 1 from erased where erased.uid = history.uid) as is_erased,
-            exists ({member} and current) as is_member, exists ({member}) as was_member
+            exists ({member} and current) as is_member,
+            exists ({member}) or exists (select 1 from merged where merged.uid = history.uid) as was_member
         from history
         where revision > :revision
             and revision = (select max(revision) from history as later where later.uid = history.uid)

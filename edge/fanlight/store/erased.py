@@ -15,7 +15,9 @@ Proofs = Mapping[str, str | None]  # by uid: the hub's signature, at a door that
 
 
 def add(store: Store, proofs: Proofs) -> None:
-    rows = [{"uid": uid, "proof": proof} for uid, proof in proofs.items()]
+    """With a person go the records that were merged into theirs, which an older backup holds apart."""
+    merged = dict.fromkeys(store.db.column("select uid from merged where kept in ?", [list(proofs)]))
+    rows = [{"uid": uid, "proof": proof} for uid, proof in {**merged, **proofs}.items()]
     store.db.insert("erased", rows, "(uid) do update set proof = coalesce(excluded.proof, erased.proof)")
 
 

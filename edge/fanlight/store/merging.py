@@ -23,3 +23,5 @@ def hand_over(store: Store, gone: Person, kept: Person) -> None:
     # Late hits are taken from the doors of groups that a person was once in.
     past = db.column("select name from memberships where person = ?", [gone.uid])
     db.insert("memberships", [{"person": kept.uid, "name": name, "current": False} for name in past], "do nothing")
+    db.execute("update merged set kept = ? where kept = ?", [kept.uid, gone.uid])
+    db.upsert("merged", "uid", {"uid": gone.uid, "kept": kept.uid})

@@ -131,13 +131,18 @@ def to_review(store: Store) -> list[Person]:
 
 
 def in_groups(store: Store, uids: Collection[str], groups: Collection[str]) -> dict[str, Person]:
-    """By uid: those of these people who are in one of these groups, or once were. They stay until the commit."""
+    """By uid: those of these people who are in one of these groups, or once were. They stay until the commit.
+
+    The uid of a record that has been merged leads to the one that was kept.
+    """
+    kept = {uid: uid for uid in uids} | dict(store.db.rows("select uid, kept from merged where uid in ?", [list(uids)]))
     sql = (
         "select * from people where uid in ?"
         " and exists (select 1 from memberships where person = uid and memberships.name in ?)"
         f" order by uid {store.db.against_deletion}"
     )
-    return {person.uid: person for person in store.db.records(Person, sql, [list(uids), list(groups)])}
+    found = {person.uid: person for person in store.db.records(Person, sql, [list(kept.values()), list(groups)])}
+    return {uid: found[kept[uid]] for uid in uids if kept[uid] in found}
 
 
 def ids(store: Store) -> list[str]:
