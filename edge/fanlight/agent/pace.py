@@ -42,7 +42,7 @@ class Pace:
     def is_worth_a_look(self, frame: Frame, is_busy: bool) -> bool:
         """Not if nobody is about and the camera's small picture has not changed: its large one is then never copied."""
         if frame.small is None:
-            return is_busy or not frame.is_repeat
+            return not frame.is_repeat
         cells, scene = cv2.resize(frame.small, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA), self._scene
         if (
             not is_busy
@@ -57,7 +57,7 @@ class Pace:
         return True
 
     def differs(self, zone: Polygon | None, first: Frame, second: Frame) -> bool:
-        """Whether the harvester would notice the second frame, with the first as the empty scene. For any thread."""
+        """Whether somebody may have come, gone or moved from one frame to the other. For any thread."""
         scene, image = first.load(), second.load()
         harvester = Harvester(FaceFinder(models.network), replace(self._settings, zone=zone), scene, 0)
-        return image.shape != scene.shape or harvester.sees_change(image, 0)
+        return image.shape != scene.shape or harvester.may_differ_by_a_person(scene, image)

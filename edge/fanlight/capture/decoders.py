@@ -11,7 +11,7 @@ from typing import cast
 import av
 
 MAX_SKIP_SECONDS = 1.4  # less than anybody takes to cross a doorway's picture
-SURGE = 1.5  # a packet of this many times the usual size may hold movement
+SURGE, SURGE_PACKETS = 2, 5  # a run of packets that is this many times the usual size may hold movement
 # H.264's start code, with the header of a sequence parameter set and then of an IDR slice.
 RESTART = re.compile(rb"\x00\x00\x01[\x27\x47\x67].*?\x00\x00\x01[\x25\x45\x65]", re.DOTALL)
 
@@ -100,9 +100,10 @@ class SkippingDecoder(Decoder):
             yield from (replace(picture, is_backlog=True) for picture in self._release())
 
     def _has_surge(self) -> bool:
-        """Movement costs bits, so this may tell of somebody who came and went between two decoded pictures."""
-        limit = SURGE * statistics.median(self._sizes)
-        return any(each.packet.size > limit for each in self._held if not each.picture)
+        """At a variable bit rate, this tells of somebody who came and went between two decoded pictures."""
+        sizes = [each.packet.size for each in self._held if not each.picture]
+        limit = SURGE * SURGE_PACKETS * statistics.median(self._sizes)
+        return any(sum(sizes[first : first + SURGE_PACKETS]) > limit for first in range(len(sizes)))
 
     def _release(self) -> list[Picture]:
         oldest = self._held.popleft()

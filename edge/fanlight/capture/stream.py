@@ -38,7 +38,7 @@ class Stream(Decoded):
         if self._is_mjpeg and ((self._container.size or 0) > 0 or not all(self._first_size)):  # a stream has no length
             self.close()
             raise SourceError(f"Cannot open {self._name}: {NOT_MJPEG}")
-        if self._video.codec_context.name == "h264":
+        if self._video.codec_context.name == "h264" and not settings.decode_every_frame:
             self._decoder = SkippingDecoder(self._video.codec_context)
 
     def rest(self, differs: Differs | None) -> None:

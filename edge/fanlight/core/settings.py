@@ -73,6 +73,7 @@ class CameraSettings(Section):
     username: Annotated[str, MinLen(1)] | None = None
     password: str | None = field(default=None, repr=False)
     certificate: Annotated[str, MinLen(1)] | None = None
+    decode_every_frame: bool = False
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from fanlight.core.values import Box, Face
 from fanlight.harvest.detector import distinct, is_distinct
 from fanlight.harvest.finder import FaceFinder
 from fanlight.harvest.light import compensate
-from fanlight.harvest.motion import Background, regions
+from fanlight.harvest.motion import Background, has_solid_change, regions
 from fanlight.harvest.skin import ovals, skin
 from fanlight.harvest.zone import watched_cells
 
@@ -53,7 +53,7 @@ class Harvester:
         height, width = first.shape[:2]
         self.shape = first.shape
         self.smallest_face = smallest_face(settings, width, height)
-        self._finder = finder
+        self._finder, self._threshold = finder, settings.change_threshold
         self._cell = max(round(self.smallest_face / 4.5), 2)  # pixels on each side of a cell of the background
         self._cells = max(width // self._cell, 1), max(height // self._cell, 1)
         self._watched = watched_cells(self._cells, settings.zone, settings.ignore)
@@ -84,10 +84,9 @@ class Harvester:
         found.faces = distinct(faces + self._finder.confirm(image, news))
         return found
 
-    def sees_change(self, image: np.ndarray, time: float) -> bool:
-        """Take in a frame without searching it, and say whether `look` would have."""
-        self._background.update(self._small(image)[1], time)
-        return bool(regions(self._background.changed, margin=0))
+    def may_differ_by_a_person(self, first: np.ndarray, second: np.ndarray) -> bool:
+        """Compares two frames, some time apart. It leaves the background alone."""
+        return has_solid_change(self._small(first)[1], self._small(second)[1], self._threshold, self._watched)
 
     def _small(self, image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         columns, rows = self._cells

@@ -61,6 +61,14 @@ class Background:
         return middle if agreeing > 0.5 and abs(middle - 1) > 0.02 else np.float32(1)
 
 
+def has_solid_change(first: np.ndarray, second: np.ndarray, threshold: float, watched: np.ndarray) -> bool:
+    """Whether two small frames differ by a patch that is as thick as a face, unlike a shaking edge or a clock."""
+    (background := Background(first, 0, threshold, watched)).update(second, 0)
+    # What is burnt out stays white when the exposure changes, and is then wrongly taken to have darkened.
+    changed = background.changed & (cv2.absdiff(first, second).max(2) > NOISE_LEVELS)
+    return bool(cv2.erode(changed.view(np.uint8), np.ones((3, 3), np.uint8), borderValue=(0,)).any())
+
+
 def regions(mask: np.ndarray, margin: float) -> list[Box]:
     """Smallest rectangles round the patches of a mask, with a margin; those that then touch are joined."""
     if np.count_nonzero(mask) < MIN_CELLS:
