@@ -58,7 +58,7 @@ def test_most_of_an_empty_scene_is_skipped_but_never_for_long(gop, skipped):
 
 @pytest.mark.parametrize("present", [range(52, 58), range(70, 80), range(95, 103), range(100, 101), range(60, 140)])
 def test_whoever_comes_between_two_key_frames_or_across_one_is_decoded(present):
-    assert_nothing_is_lost(film := packets(present), decoded(film))
+    assert_nothing_is_lost(film := packets(present, crf="23"), decoded(film))
 
 
 def test_what_was_held_back_comes_at_once_when_the_scene_is_no_longer_empty():

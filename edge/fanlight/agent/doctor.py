@@ -92,6 +92,7 @@ def _database(folder: Path) -> Check:
 
 
 def _camera(folder: Path, settings: Settings) -> Check:
+    from fanlight.agent.picture import DESCRIPTIONS, blankness
     from fanlight.capture.choose import open_source
     from fanlight.store import damage
 
@@ -113,8 +114,8 @@ def _camera(folder: Path, settings: Settings) -> Check:
                 f"{source.last_error or 'It gives no frames'}. Check its cable and the setting `source`.",
             )
         image = frames[-1].load()
-    if image.std() < 3:
-        return Check("Camera", False, "Its picture is blank. Take off the lens cap, or turn on a light.")
+    if fault := blankness(image):
+        return Check("Camera", False, f"{DESCRIPTIONS[fault]}. Take off the lens cap, or turn on a light.")
     return Check("Camera", True, f"{image.shape[1]} x {image.shape[0]} pixels.")
 
 
