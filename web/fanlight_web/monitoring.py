@@ -10,7 +10,7 @@ from prometheus_client.registry import Collector
 
 from fanlight.agent.agent import Agent
 from fanlight.agent.picture import DESCRIPTIONS, PictureFault
-from fanlight.store import outbox
+from fanlight.store import held_hits, outbox
 from fanlight_web.context import service, store
 from fanlight_web.guard import open_to
 
@@ -52,6 +52,7 @@ class _Figures(Collector):
         }
         yield _by("destination", GaugeMetricFamily("fanlight_outbox_waiting", "Records not yet sent."), waiting)
         yield GaugeMetricFamily("fanlight_people", "People who can be named.", here.gallery.people)
+        yield GaugeMetricFamily("fanlight_held_hits", "Hits that wait for review.", held_hits.count(store()))
         yield GaugeMetricFamily(
             "fanlight_disk_free_bytes", "Room for the data folder.", shutil.disk_usage(here.folder).free
         )
@@ -65,7 +66,7 @@ class _Figures(Collector):
             yield CounterMetricFamily("fanlight_frames", "Frames looked at.", here.frame_stats.frames)
             yield GaugeMetricFamily("fanlight_frames_per_second", "Over five seconds.", rate)
             yield GaugeMetricFamily("fanlight_delay_seconds", "The longest that a frame took in five seconds.", delay)
-            totals = {kind: float(here.recorder.totals[kind]) for kind in ("named", "stranger")}
+            totals = {kind: float(here.recorder.totals[kind]) for kind in ("named", "stranger", "held")}
             yield _by("kind", CounterMetricFamily("fanlight_passages", "Passages since the start."), totals)
 
 

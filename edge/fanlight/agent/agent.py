@@ -35,7 +35,7 @@ class Agent(Service):
         super().__init__(folder, settings, clock)
         self.live_view, self.frame_stats, self.recent = LiveView(), FrameStats(), deque[Sample](maxlen=REMEMBERED)
         self.recorder, self._pace = Recorder(settings, self.stop), Pace(settings)
-        self.uplink = Uplink(settings.sync, self.gallery.matcher, self.health)
+        self.uplink = Uplink(settings.sync, self.gallery.matcher, self.health, settings.listeners)
         reader = site_reader(folder, settings.expressions.method) if settings.expressions.enabled else None
         self._doorway, self._looking = Doorway(self.gallery, settings, reader), threading.Lock()
         self._last_frame = 0.0, time.monotonic()  # by the source's clock, and by ours

@@ -34,14 +34,21 @@ def raise_min_score(store: Store, person: str, score: float) -> None:
         people.save(store, replace(held, min_score=needed))
 
 
-def reject(store: Store, hit: str, listeners: Sequence[str]) -> Hit:
-    """Say that a hit was of someone else, or that a held one was of a photo. Returns it."""
+def reject(store: Store, hit: str, listeners: Sequence[str]) -> None:
+    """Say that a hit was of someone else, or that a held one was of a photo."""
     with store.writing():
         found = _require(store, hit)
         if not found.held:  # a photo of someone is no reason to ask more of their face
             raise_min_score(store, found.person, found.score)
         withdraw(store, found, listeners)
-    return found
+
+
+def reject_held(store: Store, hit: str, listeners: Sequence[str]) -> None:
+    """Reject a hit only if it is still held: another reviewer may have confirmed it meanwhile."""
+    with store.writing():
+        if not _require(store, hit).held:
+            raise RecordError("That hit has been confirmed meanwhile. It can still be withdrawn on the page of hits")
+        reject(store, hit, listeners)
 
 
 def withdraw(store: Store, hit: Hit, listeners: Sequence[str]) -> None:

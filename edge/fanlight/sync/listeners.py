@@ -79,6 +79,7 @@ class Listener:
                 "score": round(content["score"], 4),
                 "expression": content["expression"],
                 "clock_trusted": bool(content["clock_trusted"]),
+                "entered": content.get("entered", True),  # the first release queued hits without it
             }
         except (ValueError, KeyError, TypeError, OverflowError) as error:
             raise RefusedError("the record is damaged") from error

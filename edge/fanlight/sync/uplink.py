@@ -1,7 +1,7 @@
 """Keeps a running door in step with its hub, from whenever it joins one."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from fanlight.core.checks import Check
@@ -24,8 +24,14 @@ SLACK_SECONDS = 5  # that a sync may take before the last one counts as too old
 class Uplink:
     """The worker that syncs with the hub, and what it says of how that goes."""
 
-    def __init__(self, settings: SyncSettings, matcher: Matcher, health: Callable[[Store], list[Check]]) -> None:
-        self._settings, self._matcher, self._health = settings, matcher, health
+    def __init__(
+        self,
+        settings: SyncSettings,
+        matcher: Matcher,
+        health: Callable[[Store], list[Check]],
+        listeners: Sequence[str] = (),
+    ) -> None:
+        self._settings, self._matcher, self._health, self._listeners = settings, matcher, health, listeners
         self._client: Client | None = None
         self.synced_at = -math.inf  # by uptime
         self.worker = Worker("Hub", self.round, min(0.5, settings.every_seconds))
@@ -65,7 +71,7 @@ class Uplink:
         if self._client is None or self._client.link != joined:
             if self._client:
                 self._client.close()
-            self._client = Client(joined)
+            self._client = Client(joined, listeners=self._listeners)
         return self._client
 
     def checks(self, store: Store) -> list[Check]:
