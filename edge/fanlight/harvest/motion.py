@@ -64,8 +64,8 @@ class Background:
 def has_solid_change(first: np.ndarray, second: np.ndarray, threshold: float, watched: np.ndarray) -> bool:
     """Whether two small frames differ by a patch that is as thick as a face, unlike a shaking edge or a clock."""
     (background := Background(first, 0, threshold, watched)).update(second, 0)
-    # What is burnt out stays white when the exposure changes, and is then wrongly taken to have darkened.
-    changed = background.changed & (cv2.absdiff(first, second).max(2) > NOISE_LEVELS)
+    # Highlights and deep shadows do not follow a change of exposure as the rest does, but they move by few levels.
+    changed = background.changed & (cv2.absdiff(first, second).max(2) > threshold * first.mean())
     return bool(cv2.erode(changed.view(np.uint8), np.ones((3, 3), np.uint8), borderValue=(0,)).any())
 
 
