@@ -11,11 +11,13 @@ NO = (
     "|DO NOT ENROL|Don’t include|withdrawn 2026-10|Yes, withdrawn 3 Oct 2026|opted out|OPT_OUT|Consent not given"
     "|doesn't agree|No consent|no thanks|No 14/09/2026|No, was yes|was yes, now no|consent: no|Father objects|refusé"
     "|no longer consents|Not permitted|No - by phone|said no on 3 May|Did not opt in|non-consent"
+    '|Dad said no last week|won\'t sign|Absolutely not|consent ended|nicht einverstanden|They said "no"'
 )
 NEITHER = (
     "|?|x|F|NaN|N/A|2|-1|46279|pending|not yet|Missing|Form sent|Form not returned|Form No. 7|No. 12|form no 2026-10"
     "|Form No. A7|no objection|form signed September 2026|did not opt out|has not withdrawn|valid until withdrawn"
     "|signed; may be withdrawn at any time|right to withdraw explained|Yes (marketing: no)|Yes/No|yes?"
+    "|signed (opt-out explained)|told they could withdraw|signed by Dr. Nie|said no problem"
     "|yes if mum agrees|Yes, opted out of marketing"
     "|withdrawn in May, re-consented in June|non-teaching staff form|signed, no expiry|Nov 2026|due 2026-09-14"
     "|1900-01-01|01/01/1970|0000-00-00|9999-12-31|31/02/2026|Opt-out: no|signed by Noel Nee|ann@uni.no agreed"

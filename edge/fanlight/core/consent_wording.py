@@ -26,7 +26,7 @@ PLAUSIBLE_YEARS = range(2001, 2100)  # systems write 1900, 1970, 2000 or 9999 fo
 
 YES = r"(?:yes|y|true|ja|oui|s[iíì]|sim|да|так|evet|igen|kyllä|ναι|نعم|כן|是|はい|예|wahr|vrai|verdadero|[✓✔☑✅√🗸🗹])"
 NO = (
-    r"(?:no|nope|false|nein|non|nej|nei|nee|neen|nie|ne|nem|nu|ei|n[aã]o|hay[iı]r|nah[iī]n?|tidak|không|nac? ydw"
+    r"(?:no|nope|nah|false|nein|non|nej|nei|nee|neen|nie|ne|nem|nu|ei|n[aã]o|hay[iı]r|nah[iī]n?|tidak|không|nac? ydw"
     r"|нет|ні|не|όχι|οχι|لا|نه|نہیں|לא|नहीं|না|否|不|不是|不同意|いいえ|아니요|아니오|ไม่|falsch|faux|falso|onwaar|[✗✘❌❎🚫👎])"
 )
 NOT = r"(?:\bnot|\bnever|\bno longer|\bcannot|n't|\b(?:do|does|did|wo)nt)"
@@ -37,10 +37,11 @@ ENDED = (
 )
 # These mention a refusal without being one: "no objection", "valid until withdrawn", "form no. 7".
 NO_REFUSAL = re.compile(
-    rf"(?:{NOT}|\bno(?:ne|body)?|\bwithout|\bunless|\buntil|\bif|\bmay|\bcan"
-    r"|\b(?:right|free|how|able|option) (?:to|of))"
+    rf"(?:{NOT}|\bno(?:ne|body|thing)?|\bwithout|\bunless|\buntil|\bif|\bmay|\bcan|\bcould"
+    r"|\bafter(?: first)?|\b(?:right|free|how|able|option|allowed|entitled) (?:to|of))"
     rf" (?:(?:be|been|is|it|they|has|have|yet|any|later) )*{ENDED}"
-    rf"|\b{ENDED}(?: (?:form|box|notice|policy|rights?|period|scheme)\b|\W+(?:no|none)\b| at any time"
+    rf"|\b{ENDED}(?: (?:form|box|notice|policy|rights?|period|scheme|procedure|option|explained|offered)\b"
+    r"|\W+(?:no|none)\b| (?:at )?any ?time"
     r"| (?:of|from|to|for) (?:marketing|publicity|newsletters?|social media|trips?)\b)"
     r"|\b(?:form|ref|reference|file|letter|record|slip) no\b\.? ?(?:#|\w*\d)|\bno\b\.? ?\d"
 )
@@ -50,6 +51,10 @@ REFUSAL = re.compile(
     r"|enrol|includ|use\b|add\b|photograph|scan|name\b|match|opt(?:ed)?[- ]?in|ok\b|happy|willing)"
     r"|\bno (?:(?:parental|longer|written) )?(?:consent|permission|thank|way\b|photos?$"
     r"|fac(?:e|ial) recognition|biometric)"
+    r"|\b(?:won'?t|will not|would not) sign|\b(?:absolutely|definitely|certainly) no|\bconsent (?:ended|removed)"
+    r"|\b(?:said|says?|answered|replied|answer (?:is|was)) ['\"“]?no\b(?! (?:problem|issue|need|one))"
+    r"|^(?:do not|don'?t|no longer|against|opposed|negative|stop|remove(?: me)?)\W*$"
+    r"|nicht einverstanden|keine (?:einwilligung|zustimmung)|pas d'accord|\bno (?:acept|autoriz)|не соглас"
 )
 SAID_NO = re.compile(
     rf"(?:^|\b(?:said|says?|answered|replied|ticked|returned|is|now|consent|a) ){NO}"
@@ -107,7 +112,10 @@ def is_refusal(text: str) -> bool:
         return False
     if REFUSAL.search(text):
         return True
-    clauses = [clause.strip(" '\"“”*") for clause in re.split(r"[,;:.!()\[\]=#–—]| -|- ", text)]
+    clauses = [
+        clause.strip(" '\"“”*")
+        for clause in re.split(r"[,;:!()\[\]=#–—]|(?<!\bdr)(?<!\bm[rs])(?<!\bmrs)\.| -|- ", text)
+    ]
     says_no = [bool(SAID_NO.search(clause)) for clause in clauses if clause]
     # "Yes (marketing: no)" is not plain, but "No, was yes" is.
     return any(says_no) and (says_no[0] or "now no" in text or not re.search(r"\byes\b", text))
