@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -49,11 +50,21 @@ class Outcome:
 
 @dataclass(frozen=True, eq=False)
 class _Accepted:
+    """A photo that is fit to enrol, on its way to the store."""
+
     outcome: Outcome
     person: NewPerson
     digest: str
     portrait: Portrait
-    templates: list[np.ndarray]
+
+
+@contextmanager
+def _refusing(outcome: Outcome) -> Iterator[None]:
+    """A fault in one photo or one person's consent refuses that photo, and the rest go on."""
+    try:
+        yield
+    except (PhotoError, ConsentError) as error:
+        outcome.person, outcome.error = None, str(error)
 
 
 class Enroller:
@@ -69,62 +80,60 @@ class Enroller:
         """An outcome for each entry, in order, once it is safely stored. `identify` may refuse with a PhotoError."""
         since = templates.last_id(self._store)
         for start in range(0, len(entries), BATCH):
-            outcomes, accepted = [], []
-            for entry in entries[start : start + BATCH]:
-                outcomes.append(outcome := Outcome(entry.file))
-                try:
-                    accepted += self._examine(outcome, identify(entry), entry)
-                except (PhotoError, ConsentError) as error:
-                    outcome.error = str(error)
-            if accepted:
-                self._compare(accepted)
-                self._save(accepted)
-            yield from outcomes
+            batch = [(Outcome(entry.file), entry) for entry in entries[start : start + BATCH]]
+            if accepted := self._examine(batch, identify):
+                # Stage by stage, and not photo by photo, since a network runs faster while it is in the cache.
+                vectors = [self._matcher.templates(each.portrait.crop) for each in accepted]
+                self._compare(accepted, vectors)
+                self._save(accepted, vectors)
+            yield from (outcome for outcome, _ in batch)
         for model in self._matcher.models:
             indexing.rebalance(self._store, model, since)
 
-    def _examine(self, outcome: Outcome, person: NewPerson, entry: Entry) -> list[_Accepted]:
-        with self._store.reading():
-            if not (held := people.find(self._store, person.id)) or held.consent_state != "given":
-                consent.require_not_barred(self._store, person.id)
-            digest = hashlib.sha256(content := entry.read()).hexdigest()
-            is_held = held and faces.has(self._store, person.id, digest)
-        portrait = None if is_held else take_portrait(self._finder, decode_photo(content).image)
-        outcome.person = person.id
-        if portrait is None:
-            if held and held.consent_state == "none":
-                outcome.warnings.append(
-                    "no consent is on record, so they are not matched; see `fanlight people consent`"
-                )
-            if person.groups:
-                consent.add(self._store, person)
-            return []
-        outcome.warnings += portrait.warnings
-        return [_Accepted(outcome, person, digest, portrait, self._matcher.templates(portrait.crop))]
+    def _examine(self, batch: list[tuple[Outcome, Entry]], identify: Callable[[Entry], NewPerson]) -> list[_Accepted]:
+        """The photos that are new and fit to enrol. The outcomes of the others are filled in."""
+        known, accepted = [], []
+        for outcome, entry in batch:
+            with _refusing(outcome):
+                known.append((outcome, entry, identify(entry)))
+        ids = [person.id for _, _, person in known]
+        barred, held = consent.barred(self._store, ids), {each.id: each for each in people.with_ids(self._store, ids)}
+        for outcome, entry, person in known:
+            with _refusing(outcome):
+                if person.id in barred:
+                    consent.require_not_barred(self._store, person.id)
+                digest, outcome.person = hashlib.sha256(content := entry.read()).hexdigest(), person.id
+                if person.id not in held or not faces.has(self._store, person.id, digest):
+                    portrait = take_portrait(self._finder, decode_photo(content).image)
+                    outcome.warnings += portrait.warnings
+                    accepted.append(_Accepted(outcome, person, digest, portrait))
+                    continue
+                if held[person.id].consent_state == "none":
+                    outcome.warnings.append("no consent is on record, so they are not matched")
+                if person.groups:
+                    consent.add(self._store, person)
+        return accepted
 
-    def _compare(self, accepted: list[_Accepted]) -> None:
+    def _compare(self, accepted: list[_Accepted], vectors: list[list[np.ndarray]]) -> None:
         found = self._lookalikes.check(
-            [each.person.id for each in accepted], np.stack([each.templates[BARE] for each in accepted])
+            [each.person.id for each in accepted], np.stack([each[BARE] for each in vectors])
         )
         for each, warnings in zip(accepted, found, strict=True):
             each.outcome.warnings += warnings
 
-    def _save(self, accepted: list[_Accepted]) -> None:
-        store, vectors, faults = self._store, {}, {}
+    def _save(self, accepted: list[_Accepted], vectors: list[list[np.ndarray]]) -> None:
+        store, added, faults = self._store, {}, {}
         with store.writing():
-            for each in accepted:
-                try:
-                    person, each.outcome.gained_consent = self._consenting(each.person)
-                except ConsentError as error:
-                    each.outcome.person, each.outcome.error = None, str(error)
-                    continue
-                jpeg = to_jpeg(each.portrait.crop, CROP_QUALITY)
-                if face := faces.add(store, StoredFace(person.id, each.digest, each.portrait.quality, jpeg)):
-                    vectors[face], faults[face], each.outcome.added = each.templates, each.portrait.faults, True
-                    audit.note(store, "photo added", person.id)
-                if person.expired:
-                    each.outcome.warnings.append(f"their consent ended on {person.expires}, so they are not matched")
-            indexing.add(store, self._matcher.models, vectors)
+            for each, made in zip(accepted, vectors, strict=True):
+                with _refusing(outcome := each.outcome):
+                    person, outcome.gained_consent = self._consenting(each.person)
+                    jpeg = to_jpeg(each.portrait.crop, CROP_QUALITY)
+                    if face := faces.add(store, StoredFace(person.id, each.digest, each.portrait.quality, jpeg)):
+                        added[face], faults[face], outcome.added = made, each.portrait.faults, True
+                        audit.note(store, "photo added", person.id)
+                    if person.expired:
+                        outcome.warnings.append(f"their consent ended on {person.expires}, so they are not matched")
+            indexing.add(store, self._matcher.models, added)
             attention.note_faults(store, faults)
 
     def _consenting(self, new: NewPerson) -> tuple[people.Person, bool]:
