@@ -30,7 +30,7 @@ def pairs(store):
 
 
 def why(store, person):
-    return " ".join(reasons.of_person(store, Settings(), people.require(store, person)))
+    return " ".join(reasons.of_person(store, Gallery(store, Settings()), people.require(store, person)))
 
 
 def match(store, finder, role):
@@ -103,7 +103,9 @@ def test_a_poor_photo_is_listed_until_there_is_a_good_one(store, run):
 def test_a_face_that_was_stored_upside_down_is_listed(store, finder):
     crop = np.rot90(take_portrait(finder, id_photo("blue")).crop, 2).copy()
     number = faces.add(store, StoredFace("blue", "digest", 0.5, to_jpeg(crop, 95)))
+    assert "upside down" in why(store, "blue")
     assert [(each.photo, each.faults) for each in findings(store, Settings()).poor_photos] == [(number, [NOT_UPRIGHT])]
+    assert "upside down" in why(store, "blue")
 
 
 def test_who_is_not_seen_leaves_out_the_seen_and_those_who_may_not_be_named(store, monkeypatch):

@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 
 from fanlight.core.errors import ConsentError, PhotoError, RecordError
 from fanlight.core.roles import Permission
-from fanlight.gallery import consent, erasure, person_export
+from fanlight.gallery import consent, erasure, person_export, reasons
 from fanlight.gallery.enrolment import Outcome
 from fanlight.store import erased, faces, groups, people
 from fanlight.store.people import ListedPerson, Person
@@ -90,8 +90,10 @@ def try_photo() -> str:
 @needs(Permission.SEE_PEOPLE)
 def person(uid: str) -> str:
     held = with_uid(uid)
-    record = summary(held)
-    return render_template("person.html", person=record, decided=repr(held.consented_at), grace_days=consent.GRACE_DAYS)
+    record, why_not = summary(held), reasons.of_person(store(), service().gallery, held)
+    return render_template(
+        "person.html", person=record, why_not=why_not, decided=repr(held.consented_at), grace_days=consent.GRACE_DAYS
+    )
 
 
 @routes.post("/people/<uid>")

@@ -11,7 +11,7 @@ from fanlight.core.errors import PhotoError, RecordError
 from fanlight.core.images import to_jpeg
 from fanlight.core.photos import decode_photo
 from fanlight.core.text import fault_in, tidy
-from fanlight.gallery import consent
+from fanlight.gallery import consent, reasons
 from fanlight.gallery.consent import NewPerson
 from fanlight.gallery.enrolment import Enroller, Outcome
 from fanlight.gallery.folders import Entry
@@ -103,4 +103,4 @@ def _faces(content: bytes) -> Iterator[dict[str, Any]]:
                 for person, score in match.candidates
             ],
             "picture": data_url(to_jpeg(found.crop, 85)),
-        }
+        } | reasons.as_json(match)

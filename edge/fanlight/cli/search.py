@@ -41,6 +41,7 @@ def search(
 
 
 def _in_gallery(site: Site) -> LookUp:
+    from fanlight.gallery import reasons
     from fanlight.gallery.gallery import Gallery
 
     with site.open() as store:
@@ -49,7 +50,7 @@ def _in_gallery(site: Site) -> LookUp:
     def look_up(image: "np.ndarray") -> Iterator[tuple["Face", dict[str, Any]]]:
         for found in gallery.search(image):
             candidates = [{"person": person, "score": round(score, 4)} for person, score in found.match.candidates]
-            yield found.face, {"person": found.match.person, "candidates": candidates}
+            yield found.face, {"person": found.match.person, "candidates": candidates} | reasons.as_json(found.match)
 
     return look_up
 
@@ -87,6 +88,6 @@ def _say_face(place: str, face: dict[str, Any]) -> None:
     elif face["person"]:
         say(f"{place}: {face['person']} (score {face['candidates'][0]['score']:.2f})")
     else:
-        say(f"{place}: not recognised")
+        say(f"{place}: not recognised. {face['why']}")
     for each in face.get("similar", []):
         say(f"  {each['score']:.2f}  {each['file']}")

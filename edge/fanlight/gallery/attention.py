@@ -53,7 +53,7 @@ def findings(store: Store, settings: Settings, days: int | None = None, seconds:
     kept = settings.keep_hits_days or state.KEEP_DAYS.get(store)
     if not 0 < (days := min(UNSEEN_DAYS, kept) if days is None else days) <= kept:
         raise RecordError(f"Choose 1 to {kept} days, since hits are kept no longer")
-    check(store, settings, seconds)
+    _check(store, settings, seconds)
     with store.reading():
         held = {person.id: person for person in people.listing(store)}
         own = {person.id for person in held.values() if person.may_be_named and not person.from_hub}
@@ -73,23 +73,23 @@ def _needs_settling(pair: AlikePair, held: dict[str, ListedPerson]) -> bool:
     return not pair.told_apart and any(each.may_be_named for each in both) and not all(each.from_hub for each in both)
 
 
-def check(store: Store, settings: Settings, seconds: float, person: str | None = None) -> None:
-    """Look at the photos that have not been looked at yet, or chiefly at one person's. Each needs that only once."""
+def _check(store: Store, settings: Settings, seconds: float) -> None:
+    """Look at the photos that have not been looked at yet. Each needs that only once."""
     matcher, until = MATCHERS[settings.matcher](), time.monotonic() + seconds
-    for steps in (_comparing(store, matcher, person), _inspecting(store, person)):
+    for steps in (_comparing(store, matcher), _inspecting(store)):
         for _ in steps:
             if time.monotonic() > until:
                 break
 
 
-def _inspecting(store: Store, person: str | None) -> Iterator[None]:
-    while crops := attention.uninspected(store, INSPECTED_AT_ONCE, person):
+def _inspecting(store: Store) -> Iterator[None]:
+    while crops := attention.uninspected(store, INSPECTED_AT_ONCE):
         finder = FaceFinder(models.network)
         attention.note_faults(store, {face: faults_of_stored(finder, from_jpeg(crops[face])) for face in crops})
         yield
 
 
-def _comparing(store: Store, matcher: Matcher, first: str | None) -> Iterator[None]:
+def _comparing(store: Store, matcher: Matcher) -> Iterator[None]:
     if not (new := attention.uncompared(store)):
         return
     indexing.bring_up_to_date(store, matcher)
@@ -98,7 +98,7 @@ def _comparing(store: Store, matcher: Matcher, first: str | None) -> Iterator[No
     for row, person in enumerate(owners):
         rows_of.setdefault(person, []).append(row)
     alike, agreeing = lookalikes.alike_score(matcher, len(faces)), lookalikes.agreeing_score(matcher)
-    waiting = sorted((row for row, face in enumerate(faces) if face in new), key=lambda row: owners[row] != first)
+    waiting = [row for row, face in enumerate(faces) if face in new]
     for start in range(0, len(waiting), COMPARED_AT_ONCE):
         rows, found = waiting[start : start + COMPARED_AT_ONCE], []
         for row, scores in zip(rows, vectors[rows] @ vectors.T, strict=True):

@@ -1,15 +1,20 @@
 """Says in plain words why a face was given no name, or why a person may never be named."""
 
-from fanlight.core.settings import Settings
+from fanlight.core import models
+from fanlight.core.images import from_jpeg
 from fanlight.core.values import Match, WhyNot
-from fanlight.gallery import attention
-from fanlight.gallery.portraits import NOT_UPRIGHT
-from fanlight.store import attention as found
-from fanlight.store import faces, people
+from fanlight.gallery.gallery import Gallery
+from fanlight.gallery.lookalikes import agreeing_score, alike_score
+from fanlight.gallery.matchers import BARE, Probe
+from fanlight.gallery.photo_owners import bases
+from fanlight.gallery.portraits import NOT_UPRIGHT, faults_of_stored
+from fanlight.harvest.finder import FaceFinder
+from fanlight.store import attention, faces, people, templates
 from fanlight.store.database import Store
+from fanlight.store.faces import StoredFace
 from fanlight.store.people import Person
 
-CHECK_SECONDS = 0.2
+MAX_COMPARED = 10  # of a person's photos, so that their page stays quick
 OF_A_MATCH = {
     WhyNot.STALE_GALLERY: "This door has been too long without its hub, so it names nobody until it has synced.",
     WhyNot.EMPTY_GALLERY: "Nobody here has both a photo and consent.",
@@ -31,52 +36,62 @@ def of_match(match: Match) -> str | None:
     return OF_A_MATCH[match.why_not or WhyNot.LOW_SCORE].format(best=best, second=second)
 
 
-def of_person(store: Store, settings: Settings, person: Person, is_stale: bool = False) -> list[str]:
-    """Each thing that stops a door from naming this person, or makes it less likely. None, if nothing is known to."""
-    photos = len(faces.of(store, [person.id]))
+def as_json(match: Match) -> dict[str, str]:
+    """The keys that a face without a name has beyond those of any other."""
+    return {"why_not": str(match.why_not), "why": why} if (why := of_match(match)) else {}
+
+
+def of_person(store: Store, gallery: Gallery, person: Person) -> list[str]:
+    """Each thing that stops a door from naming this person, or makes it less likely. Nothing is written."""
+    photos = faces.of(store, [person.id])
     stops = {
         "They withdrew their consent, so they are not named.": person.consent_state == "withdrawn",
         "No consent is on record, so they are not named.": person.consent_state == "none",
         f"Their consent ended on {person.expires}, so they are not named.": person.expired,
         "They have no photo, so they cannot be named.": not photos and person.consent_state != "withdrawn",
-        OF_A_MATCH[WhyNot.STALE_GALLERY]: is_stale,
+        OF_A_MATCH[WhyNot.STALE_GALLERY]: gallery.is_stale,
     }
     if any(stops.values()):
         return [words for words, applies in stops.items() if applies]
-    attention.check(store, settings, CHECK_SECONDS, person.id)
-    reasons = [*_lookalikes(store, person), *_poor_photos(store, person, photos)]
+    reasons = [
+        _too_alike(store, person, other) for other in people.with_ids(store, _lookalikes(store, gallery, photos))
+    ]
+    reasons += _poor_photos(store, person, len(photos))
     if person.min_score:
         reasons.append("Someone else was once taken for them, so they need a closer match than others do.")
     return reasons
 
 
-def _lookalikes(store: Store, person: Person) -> list[str]:
-    pairs = {
-        pair.other if pair.person == person.id else pair.person: pair
-        for pair in found.alike_pairs(store)
-        if person.id in (pair.person, pair.other)
+def _lookalikes(store: Store, gallery: Gallery, photos: list[StoredFace]) -> set[str]:
+    matcher, person = gallery.matcher, photos[0].person
+    held = templates.of_faces(store, [photo.id for photo in photos[-MAX_COMPARED:]])
+    vectors = templates.matrix([each.vector for each in held if each.model == matcher.models[BARE]])
+    alike, agreeing = alike_score(matcher, gallery.people), agreeing_score(matcher)
+    return {
+        other
+        for vector in vectors
+        for other, score in gallery.match(Probe(vector)).candidates
+        if other != person and score >= (agreeing if other in bases(person) or person in bases(other) else alike)
     }
-    return [
-        f"They look so like {other.name if other.name == other.id else f'{other.name} ({other.id})'} that a door may "
-        f"name neither. {_advice(pairs[other.id].told_apart, person.from_hub and other.from_hub)}"
-        for other in people.with_ids(store, pairs)
-        if other.may_be_named
-    ]
 
 
-def _advice(told_apart: bool, from_hub: bool) -> str:
-    if from_hub:
-        return "That can be looked into at the hub."
-    if told_apart:
-        return "They are known to be two people; more photos of each will help."
-    return "If they are one person, merge them."
+def _too_alike(store: Store, person: Person, other: Person) -> str:
+    if person.from_hub and other.from_hub:
+        advice = "That can be looked into at the hub."
+    elif attention.are_told_apart(store, person.uid, other.uid):
+        advice = "They are known to be two people; more photos of each will help."
+    else:
+        advice = "If they are one person, merge them."
+    whom = other.name if other.name == other.id else f"{other.name} ({other.id})"
+    return f"They look so like {whom} that a door may name neither. {advice}"
 
 
 def _poor_photos(store: Store, person: Person, photos: int) -> list[str]:
-    poor = found.poor_photos(store, person.id)
-    return [
-        f"In photo {photo.photo} the face is {' and '.join(photo.faults)}, so a door may miss them. "
-        + ("Remove it and add it again." if NOT_UPRIGHT in photo.faults else "Add a better photo.")
-        for photo in poor
-        if len(poor) == photos or NOT_UPRIGHT in photo.faults
-    ]
+    faults = [photo.faults for photo in attention.poor_photos(store, person.id)]
+    for crop in attention.uninspected(store, MAX_COMPARED, person.id).values():
+        faults += filter(None, [faults_of_stored(FaceFinder(models.network), from_jpeg(crop))])
+    if [NOT_UPRIGHT] in faults:
+        return [f"A photo of them is {NOT_UPRIGHT}, so it is of no use. Remove it and add it again."]
+    found = " or ".join(dict.fromkeys(fault for each in faults for fault in each))
+    poor = f"In {'their photo' if photos == 1 else 'each photo'} the face is {found}, so a door may miss them."
+    return [f"{poor} Add a better photo."] if len(faults) == photos else []

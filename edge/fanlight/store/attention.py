@@ -104,6 +104,10 @@ def tell_apart(store: Store, uid: str, other: str) -> None:
     store.db.insert("told_apart", [{"person": uid, "other": other}, {"person": other, "other": uid}], "do nothing")
 
 
+def are_told_apart(store: Store, uid: str, other: str) -> bool:
+    return bool(store.db.count("told_apart", "person = ? and other = ?", [uid, other]))
+
+
 def last_seen_before(store: Store, time: float) -> Iterable[tuple[str, float | None]]:
     """Those who had a photo by then and have no hit since, each with the time of their last hit, if it is kept."""
     last = "select max(time) from hits where person = people.id and not held"
