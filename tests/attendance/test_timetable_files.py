@@ -6,17 +6,11 @@ import pytest
 
 from fanlight.attendance.timetable import Term
 from fanlight.attendance.timetable_files import read_timetable
-from fanlight.core.clock import use_timezone
 from fanlight.core.errors import SheetError
 
 TODAY = date(2027, 3, 1)
 HEADER = "Class,Room,Day,Start,End,Term start,Term end\n"
 MONDAYS = [f"{day} 09:00-10:00 Room 1" for day in ("03-15", "03-22", "03-29")]  # the clocks change on 28 March
-
-
-@pytest.fixture(autouse=True)
-def london():
-    use_timezone("Europe/London")
 
 
 def lessons(content, term=Term()):  # noqa: B008

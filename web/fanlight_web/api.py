@@ -1,16 +1,16 @@
 """The JSON API. docs/api.md describes it."""
 
-import datetime
 from dataclasses import asdict
 from typing import Any
 
 from flask import Blueprint, request
 
-from fanlight.core.clock import iso_time
+from fanlight.core.clock import iso_time, local_time, read_span
+from fanlight.core.errors import RecordError
 from fanlight.gallery import corrections, erasure, person_export
 from fanlight.gallery.enrolment import Outcome
-from fanlight.store import counts
-from fanlight_web import consent, hits, people, uploads
+from fanlight.store import counts, hit_search
+from fanlight_web import consent, filters, hits, people, uploads
 from fanlight_web.context import service, store
 from fanlight_web.overview import day_span
 
@@ -19,8 +19,10 @@ DEFAULT_LIMIT, MAX_LIMIT = 100, 1000
 Json = dict[str, Any]
 
 
-def _limit() -> int:
-    return min(max(request.args.get("limit", DEFAULT_LIMIT, int), 1), MAX_LIMIT)
+def limit() -> int:
+    if (size := request.args.get("limit", type=int) if request.args.get("limit") else DEFAULT_LIMIT) is None:
+        raise RecordError("Give limit as a whole number")
+    return min(max(size, 1), MAX_LIMIT)
 
 
 @routes.get("/health")
@@ -31,15 +33,22 @@ def health() -> Json:
 
 @routes.get("/counts")
 def day_counts() -> Json:
-    span = day_span(hits.day_in("day") or datetime.date.today())
-    shown = counts.expressions(store(), *span) if service().settings.expressions.enabled else []
-    found: dict[str, list] = {"passages": counts.passages(store(), *span), "expressions": shown}
+    given = filters.given("day", "since", "until", several=("door",))
+    if "day" in given and given.keys() & {"since", "until"}:
+        raise RecordError("Give either day, or since and until")
+    since, before = read_span(given.get("since"), given.get("until"))
+    day = hits.day_in("day") or local_time(since or (before and before - 1) or store().clock.now()).date()
+    first, end = day_span(day)
+    span = since or first, before or (max(end, store().clock.now()) if since else end)
+    at = hit_search.doors_meant(store(), filters.all_given().get("door", []))
+    shown = counts.expressions(store(), *span, at) if service().settings.expressions.enabled else []
+    found: dict[str, list] = {"passages": counts.passages(store(), *span, at), "expressions": shown}
     return {name: [asdict(row) | {"time": iso_time(row.time)} for row in rows] for name, rows in found.items()}
 
 
 @routes.get("/hits")
 def hit_list() -> Json:
-    found, after = hits.one_page(_limit())
+    found, after = hits.one_page(limit())
     return {"hits": [hit.as_json() for hit in found], "after": after}
 
 
@@ -51,7 +60,7 @@ def reject(hit: str) -> Json:
 
 @routes.post("/hits/<hit>/confirm")
 def confirm(hit: str) -> Json:
-    corrections.confirm(store(), hit)
+    corrections.confirm(store(), hit, service().settings.listeners)
     if request.values.get("learn") != "true":
         return {"confirmed": hit}
     why_not = corrections.learn(store(), hit, service().gallery.matcher)
@@ -60,7 +69,8 @@ def confirm(hit: str) -> Json:
 
 @routes.get("/people")
 def people_list() -> Json:
-    found, after = people.one_page(_limit())
+    filters.given("q", "after", "limit")
+    found, after = people.one_page(limit())
     return {"people": [person.as_json() for person in found], "after": after}
 
 

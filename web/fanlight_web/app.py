@@ -10,8 +10,26 @@ from werkzeug.exceptions import HTTPException
 from fanlight.agent.agent import Agent
 from fanlight.core.errors import FanlightError, RateLimitError, StoreError
 from fanlight.store import accounts, state
+from fanlight.sync import link
 from fanlight.sync.service import Service
-from fanlight_web import api, consent, context, guard, hits, live, monitoring, overview, people, setup, signin
+from fanlight_web import (
+    api,
+    classes,
+    consent,
+    context,
+    guard,
+    hits,
+    live,
+    monitoring,
+    onsite,
+    overview,
+    people,
+    registers,
+    registers_api,
+    reports,
+    setup,
+    signin,
+)
 
 MAX_UPLOAD_BYTES = 50_000_000
 STATUSES = {StoreError: 503, RateLimitError: 429}  # any other error of ours is the request's fault
@@ -45,7 +63,20 @@ def create_app(service: Service) -> Flask:
         "viewers": live.Viewers(),
     }
     guard.install(app, service.settings.page)
-    parts = [signin, overview, hits, people, consent, api, monitoring]
+    parts = [
+        signin,
+        overview,
+        hits,
+        people,
+        consent,
+        api,
+        monitoring,
+        registers,
+        registers_api,
+        reports,
+        classes,
+        onsite,
+    ]
     if is_door:
         parts += [live, setup]
     else:
@@ -56,7 +87,11 @@ def create_app(service: Service) -> Flask:
         app.register_blueprint(part.routes)
     app.add_template_filter(_moment, "moment")
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
-    app.jinja_env.globals |= {"is_door": is_door, "site_name": service.name}
+    app.jinja_env.globals |= {
+        "is_door": is_door,
+        "site_name": service.name,
+        "keeps_registers": lambda: not link.has_hub(service.folder),
+    }
     app.register_error_handler(HTTPException, _explain)
     app.register_error_handler(FanlightError, _explain)
     app.after_request(_finish)

@@ -9,19 +9,20 @@ from typing import Any
 from flask import Blueprint, Response, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from fanlight.core.clock import read_span
 from fanlight.core.errors import RecordError
 from fanlight.core.files import csv_parts
 from fanlight.core.text import tidy
 from fanlight.gallery import corrections
 from fanlight.store import audit, doors, hit_search, hits, people
 from fanlight.store.hit_search import Filter, ListedHit
+from fanlight_web import filters
 from fanlight_web.context import service, store
 from fanlight_web.guard import open_to
-from fanlight_web.overview import day_span
 
 routes = Blueprint("hits", __name__)
 PAGE = 24
-FILTERS = ("person", "since", "until", "door")
+SEVERAL = ("person", "door", "group")
 
 
 def day_in(field: str) -> datetime.date | None:
@@ -35,21 +36,21 @@ def day_in(field: str) -> datetime.date | None:
 
 
 def wanted() -> Filter:
-    chosen = Filter(_person(), door=request.args.get("door") or None)
-    if since := day_in("since"):
-        chosen = replace(chosen, since=day_span(since)[0])
-    if until := day_in("until"):
-        chosen = replace(chosen, before=day_span(until)[1])
-    return chosen
+    given, lists = filters.given("since", "until", "held", "after", "limit", several=SEVERAL), filters.all_given()
+    if given.get("held", "false") not in ("true", "false"):
+        raise RecordError("Give held as true or false")
+    since, before = read_span(given.get("since"), given.get("until"))
+    ids, at, groups = (lists.get(name, []) for name in SEVERAL)
+    ids = [person_meant(text).id for text in ids]
+    return Filter.of(store(), ids, at, groups, since=since, before=before, held=given.get("held") == "true")
 
 
-def _person() -> str | None:
+def person_meant(text: str) -> people.Person:
     """By their id, or by any part of it or of their name that fits only them."""
-    text = tidy(request.args.get("person", ""))
-    if not text or people.find(store(), text):
-        return text or None
-    if len(fitting := people.listing(store(), text, limit=4)) == 1:
-        return fitting[0].id
+    if found := people.find(store(), text := tidy(text)):
+        return found
+    if len(fitting := people.listing(store(), text, limit=4) if text else []) == 1:
+        return fitting[0]
     choices = ", ".join(f"{each.name} ({each.id})" for each in fitting[:3])
     raise RecordError(
         f"Several people fit {text!r}, such as {choices}" if fitting else f"Nobody enrolled fits {text!r}"
@@ -70,7 +71,8 @@ def one_page(size: int) -> tuple[list[ListedHit], str | None]:
 
 
 def _filters() -> dict[str, Any]:
-    return {name: request.args[name] for name in FILTERS if request.args.get(name)}
+    known = (*SEVERAL, "since", "until", "held")
+    return {name: values for name, values in filters.all_given().items() if values and name in known}
 
 
 @routes.get("/hits")
@@ -117,7 +119,7 @@ def reject(hit: str) -> ResponseReturnValue:
 
 @routes.post("/hits/<hit>/confirm")
 def confirm(hit: str) -> ResponseReturnValue:
-    corrections.confirm(store(), hit)
+    corrections.confirm(store(), hit, service().settings.listeners)
     if "learn" not in request.form:
         flash("Confirmed.")
     elif why_not := corrections.learn(store(), hit, service().gallery.matcher):

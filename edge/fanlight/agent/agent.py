@@ -14,6 +14,8 @@ from fanlight.agent.frame_stats import FrameStats
 from fanlight.agent.live_view import LiveView
 from fanlight.agent.pace import Pace
 from fanlight.agent.recorder import Recorder
+from fanlight.agent.watch_log import WatchLog
+from fanlight.attendance import places
 from fanlight.capture.source import Frame, Source
 from fanlight.core.checks import Check
 from fanlight.core.clock import Clock
@@ -42,8 +44,11 @@ class Agent(Service):
         self._machine, self._sensed = machine or Machine(), list[Check]()
         self.workers += [self.recorder.worker, Worker("Sensors", self._sense, 10)]
         self.workers.append(Worker("Open passages", self._close_if_stalled, 1))
+        self._watch_log = WatchLog(self.is_watching)
+        self.workers.append(Worker("Watch log", self._watch_log, 1, 5))
         self.senders.append(self.uplink.worker)
         with self.open() as store:
+            places.note_own(store, settings)
             self.drawn_zone, self.drawn_line = state.ZONE.get(store), state.ENTRY_LINE.get(store)
 
     @property
@@ -84,6 +89,7 @@ class Agent(Service):
                         self._record(self._doorway.finish())
                     with self.open() as store:
                         self.recorder.finish(store)
+                        self._watch_log.end(store)
         except DamagedError:
             (self.folder / damage.MARK).touch()
             raise
@@ -121,6 +127,10 @@ class Agent(Service):
     def _sense(self, _: Store) -> None:
         self._pace.is_hot = (self._machine.temperature() or 0) >= HOT
         self._sensed = self._machine.checks()
+
+    def is_watching(self) -> bool:
+        """Whether someone enrolled who came through now could be named."""
+        return not self.frame_stats.blind() and not self.gallery.is_stale
 
     def stuck(self) -> str | None:
         unstored = self.recorder.worker.last_error and "Passages cannot be stored; the log says why"

@@ -17,15 +17,24 @@ from fanlight.core.text import items_in, name_key, tidy
 
 HEADINGS = PERSON_HEADINGS | {
     "student": r"student|pupil|learner|person",
-    "class": r"class(name|code|id)?",
+    "class": r"class(name)?",
+    "class code": r"class(code|id)",
     "classes": r"classes",
     "group": r"(tutor|teaching)?groups?",
-    "course": r"(course|module)(s|name|code)?",
+    "course": r"(course|module)(s|name)?",
+    "course code": r"(course|module)code",
     "teacher": r"(teacher|tutor|lecturer|instructor)s?(email|account)?",
     "first day": r"from|joined|(start|begin)(date)?",
     "last day": r"to|until|left|end(date)?",
 }
-CLASS_FIELDS = ("class", "classes", "group", "course")  # the first that the list has names the class
+CLASS_FIELDS = (
+    "class",
+    "classes",
+    "class code",
+    "group",
+    "course",
+    "course code",
+)  # the first that the list has names the class
 ONE_ROSTER = {  # the columns that each file needs, and the others that are used
     "classes.csv": ("sourcedid title", "status classcode"),
     "users.csv": ("sourcedid", "status identifier username email givenname familyname"),
@@ -80,6 +89,8 @@ def _plain_list(content: bytes) -> list[ListedClass]:
         for title in items_in(row[class_field], commas=class_field == "classes") or [""]:
             listed = classes[name_key(title := checked(number, "class", title))]
             listed.name = listed.name or title
+            if code := row[f"{class_field} code"]:
+                listed.code = checked(number, "code", code)
             listed.teachers.update(checked(number, "teacher", teacher) for teacher in teachers)
             if person or name or not teachers:  # a row may give only the teacher
                 listed.students.append(ListedStudent((checked(number, "id", person),), name, *days))

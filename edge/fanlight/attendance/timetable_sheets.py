@@ -12,9 +12,11 @@ from fanlight.core.errors import SheetError
 from fanlight.core.text import items_in, tidy
 
 HEADINGS = {
-    "class": r"class(es|name|code|id)?",
+    "class": r"class(es|name)?",
+    "class code": r"class(code|id)",
     "group": r"(tutor|teaching)?group",
-    "course": r"(course|module)(name|code)?",
+    "course": r"(course|module)(name)?",
+    "course code": r"(course|module)code",
     "subject": r"subject|lesson",
     "place": r"places?|(class)?rooms?(name|number|no)?|location|venue",
     "weekday": r"(week)?days?|dayof(the)?week|(week)?dayordate",
@@ -34,7 +36,14 @@ HEADINGS = {
     "except": r"except(ions?|dates?)?|holidays?|exclu(de|ded)(dates?)?|noton|halfterm",
     "teacher": r"(teacher|tutor|lecturer|instructor|staff)s?(email|account)?",
 }
-CLASS_FIELDS = ("class", "group", "course", "subject")  # the first that the sheet has names the class
+CLASS_FIELDS = (
+    "class",
+    "class code",
+    "group",
+    "course",
+    "course code",
+    "subject",
+)  # the first that the sheet has names the class
 DAY_RANGE = r"\s+(?:to|[-–—])\s+|\.\.|[–—]"  # a bare hyphen may be part of a date
 
 

@@ -3,7 +3,7 @@
 import sys
 import textwrap
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,6 +17,7 @@ from fanlight.core.errors import FanlightError
 if TYPE_CHECKING:
     from fanlight.gallery.enrolment import Outcome
     from fanlight.gallery.roster_diff import RosterDiff
+    from fanlight.store.database import Store
 
 NO_BREAK = "\N{NO-BREAK SPACE}"  # no tidied id holds one
 CHANGES = {
@@ -75,7 +76,7 @@ def enroll(
     intake = Intake(folders.entries(paths), roster, statement, checked(groups), retire)
     with site.open() as store:
         ask(job := Import(store, intake, answers), as_json)
-        diff = job.preview() if dry_run else job.apply()
+        diff = job.preview() if dry_run else job.apply(None if link.has_hub(site.folder) else _set_classes)
         _list("Columns of the roster that were not used", job.unused_columns, count=False)
         _report_changes(diff, retire, dry_run, as_json)
         if dry_run:
@@ -90,6 +91,12 @@ def enroll(
         remark("This door has a hub. What is enrolled here stays here; for every door, enrol at the hub.")
     if refused:
         sys.exit(SOME_REFUSED)
+
+
+def _set_classes(store: "Store", names: Mapping[str, Collection[str]]) -> None:
+    from fanlight.attendance.membership import set_classes
+
+    remark(set_classes(store, names).sentences()[0])
 
 
 def _statement(text: str | None) -> str | None:

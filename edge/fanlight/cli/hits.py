@@ -1,6 +1,5 @@
 """`hits`: who came through, and when."""
 
-import datetime
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
@@ -10,13 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from fanlight.cli.options import ANY_PATH, Site, json_option, with_site
+from fanlight.cli.options import ANY_PATH, Site, json_option, span_options, with_site
 from fanlight.cli.output import remark, show_table
+from fanlight.core.errors import RecordError
 
 if TYPE_CHECKING:
     from fanlight.store.database import Store
-
-MOMENT = click.DateTime(["%Y-%m-%d", "%Y-%m-%d %H:%M", "%Y-%m-%dT%H:%M", "%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S"])
 
 
 @click.group()
@@ -28,37 +26,27 @@ def filters(command: Callable[..., None]) -> Callable[..., None]:
     for option in (
         click.option("--held", is_flag=True, help="The suspected photos that wait for review, and not the hits."),
         click.option("--by-day", is_flag=True, help="One row for each day and person: first and last seen."),
-        click.option("--until", type=MOMENT, metavar="WHEN", help="To the end of this day, or up to this time."),
-        click.option("--since", type=MOMENT, metavar="WHEN", help="From this local day or time: 2027-01-31 [08:30]."),
-        click.option("--door", help="At a hub: only this door."),
-        click.option("--person", metavar="ID", help="Only this person."),
+        span_options,
+        click.option("--group", "groups", multiple=True, help="Only people in this group. Repeat it for several."),
+        click.option("--door", "doors", multiple=True, help="At a hub: only this door. Repeat it for several."),
+        click.option("--person", "ids", multiple=True, metavar="ID", help="Only this person. Repeat it for several."),
     ):
         command = option(command)
     return command
 
 
-def _rows(
-    store: "Store",
-    person: str | None,
-    door: str | None,
-    since: datetime.datetime | None,
-    until: datetime.datetime | None,
-    by_day: bool,
-    held: bool,
-) -> Iterator[dict[str, Any]]:
+def _rows(store: "Store", by_day: bool, held: bool, **given: tuple[str, ...]) -> Iterator[dict[str, Any]]:
+    from fanlight.core.clock import read_span
     from fanlight.store import hit_search, people
 
-    if until and until.time() == datetime.time():
-        until = datetime.datetime.combine(until, datetime.time.max)
-    if since and until and until < since:
-        raise click.UsageError("--until is earlier than --since.")
+    if given["since"][1:] or given["until"][1:]:
+        raise click.UsageError("Give --since and --until only once each.")
     try:
-        span: dict[str, Any] = {
-            edge: moment.timestamp() for edge, moment in (("since", since), ("before", until)) if moment
-        }
-    except ValueError as error:
-        raise click.UsageError(f"--since or --until cannot be used: {error}.") from error
-    wanted = hit_search.Filter(person and people.require(store, person).id, door=door, held=held, **span)
+        since, before = read_span("".join(given["since"]), "".join(given["until"]))
+    except RecordError as error:
+        raise click.UsageError(f"{error}.") from error
+    ids = [people.require(store, person).id for person in given["ids"]]
+    wanted = hit_search.Filter.of(store, ids, given["doors"], given["groups"], since=since, before=before, held=held)
     return (row.as_json() for row in (hit_search.by_day if by_day else hit_search.find)(store, wanted))
 
 

@@ -27,6 +27,13 @@ data_option = click.option(
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON Lines.")
 
 
+def span_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds --since and --until. Each comes as a tuple, so that giving one twice can be refused."""
+    until = click.option("--until", multiple=True, metavar="WHEN", help="To the end of this day, or up to this time.")
+    since = click.option("--since", multiple=True, metavar="WHEN", help="From this day or time: 2027-01-31 [08:30].")
+    return since(until(command))
+
+
 @dataclass(frozen=True)
 class Site:
     """The data folder and the settings that a command works on."""
@@ -42,6 +49,7 @@ class Site:
 
         store = Store(self.folder)
         upkeep.expire(store, self.settings.keep_hits_days)
+        upkeep.expire_marks(store, self.settings.attendance.keep_marks_days)
         if erasure.delete_withdrawn_faces(store):
             with suppress(StoreError):  # it stays due, and this command may be about something else
                 upkeep.scrub_if_due(store)
@@ -74,9 +82,12 @@ def with_site(command: Callable[..., None]) -> Callable[..., None]:
     )
     @functools.wraps(command)
     def with_options(data: Path | None, settings: Path | None, **arguments: Any) -> None:
+        from fanlight.core.clock import use_timezone
         from fanlight.core.settings_sources import data_folder, load_settings
 
         folder = data_folder(data or _given_earlier("data"))
-        command(Site(folder, load_settings(folder, settings or _given_earlier("settings"))), **arguments)
+        site = Site(folder, load_settings(folder, settings or _given_earlier("settings")))
+        use_timezone(site.settings.timezone)
+        command(site, **arguments)
 
     return with_options

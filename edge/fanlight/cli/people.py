@@ -92,16 +92,24 @@ def groups(site: Site, person: str, names: tuple[str, ...], as_json: bool) -> No
 @json_option
 @with_site
 def erase(site: Site, ids: tuple[str, ...], expired: bool, photo: int | None, yes: bool, as_json: bool) -> None:
-    """Erase people for good: record, photos, templates and hits."""
+    """Erase people for good: record, photos, templates, hits and marks."""
+    from fanlight.core.clock import local_time
     from fanlight.gallery import erasure
-    from fanlight.store import people, upkeep
+    from fanlight.store import classes, people, upkeep
 
     if bool(ids) == expired or (photo and len(ids) != 1):
         raise click.UsageError("Give one or more ids, or --expired, or one id and --photo.")
     with site.open() as store:
         chosen = list(dict.fromkeys(people.require(store, person).id for person in ids))
         if expired:
-            chosen = [each.id for each in people.listing(store) if each.has_ended and not each.from_hub]
+            ended = [each for each in people.listing(store) if each.has_ended and not each.from_hub]
+            now = local_time(store.clock.now())
+            members = {
+                each.person for each in classes.stays_of(store, [each.uid for each in ended]) if each.until > now
+            }
+            chosen = [each.id for each in ended if each.uid not in members]
+            if members:
+                remark(f"Left as they are, because they are still on a class's register: {len(members):,}.")
         if not chosen:
             remark("Nobody has expired.")
             return

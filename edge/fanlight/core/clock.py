@@ -5,15 +5,17 @@
 
 import datetime
 import os
+import re
 import time
 import uuid
 from pathlib import Path
 
-from fanlight.core.errors import FanlightError
+from fanlight.core.errors import RecordError
 
 HOUR, DAY = 3600, 86_400
 BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
 MIN_YEAR, MAX_YEAR = 1971, 8999
+DAY_LETTERS = len("2027-01-31")
 
 
 class Clock:
@@ -90,12 +92,27 @@ def local_time(seconds: float) -> datetime.datetime:
 
 
 def read_moment(text: str, name: str, end_of_day: bool = False) -> float:
-    """A day or a time that a user gave as `name`: local, unless it has an offset. A day stands for its start or end."""
+    """A day or a time that a user gave as `name`: local, unless it has an offset.
+
+    A day stands for its start or its end, and a time alone for today's.
+    """
+    if today := re.fullmatch(r"(\d\d?)(:\d\d)", text := text.strip()):
+        text = f"{datetime.date.today()}T{int(today[1]):02}{today[2]}"
     try:
-        moment = datetime.datetime.fromisoformat(text := text.strip())
+        # A plus in an address that was not escaped arrives as a space.
+        moment = datetime.datetime.fromisoformat(re.sub(r"(:\d\d) (\d\d:?\d\d)$", r"\1+\2", text))
     except ValueError:
         moment = datetime.datetime.min
     if not MIN_YEAR <= moment.year <= MAX_YEAR:
-        raise FanlightError(f"Give {name} as a date, such as 2027-01-31, or a time, such as 2027-01-31T08:30")
-    is_day = len(text) <= len("2027-01-31")
+        raise RecordError(f"Give {name} as a date, such as 2027-01-31, or a time, such as 2027-01-31T08:30")
+    is_day = len(text) <= DAY_LETTERS
     return (moment + datetime.timedelta(days=is_day and end_of_day)).timestamp()
+
+
+def read_span(since: str | None, until: str | None) -> tuple[float | None, float | None]:
+    """The ends of a filter, as a user gave them. An `until` that is a day takes in the whole of it."""
+    first = read_moment(since, "since") if since else None
+    end = read_moment(until, "until", end_of_day=True) if until else None
+    if first and end and end < first + (len(until or "") <= DAY_LETTERS):
+        raise RecordError("The filter's until is earlier than its since")
+    return first, end

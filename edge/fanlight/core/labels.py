@@ -10,3 +10,4 @@ METHOD_NAMES: tuple[Method, ...] = get_args(Method)
 Direction = Literal["in", "out"]  # which way people go who face a door's camera
 Mark = Literal["present", "late", "absent", "excused"]
 MARKS: tuple[Mark, ...] = get_args(Mark)
+REPORTS = ("below", "unseen", "unfinished", "class", "student", "marks")

@@ -68,6 +68,11 @@ def add(store: Store, new: NewPerson) -> Person:
         return person if new.consent is None else give(store, person.id, new.consent)
 
 
+def add_without_consent(store: Store, person: str, name: str) -> Person:
+    """Put someone on record by id and name only, as for a register. They are never matched, nor sent to a door."""
+    return add(store, NewPerson(person, None, name))
+
+
 def _create(store: Store, new: NewPerson) -> Person:
     person = Person(new.id, new.name or new.id, expires=new.expires.isoformat() if new.expires else None)
     people.save(store, person)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from fanlight.core.errors import RecordError
 from fanlight.gallery import consent, indexing
-from fanlight.store import audit, consent_history, erased, faces, hits, outbox, people, templates
+from fanlight.store import audit, consent_history, erased, faces, hits, lessons, outbox, people, templates
 from fanlight.store.database import Store
 from fanlight.store.faces import StoredFace
 from fanlight.store.people import Person
@@ -24,6 +24,7 @@ def delete_people(store: Store, uids: Collection[str]) -> int:
     """Delete people with their photos and hits, though they may come back. Returns how many were held."""
     held = people.with_uids(store, uids)
     delete_faces(store, faces.of(store, [person.id for person in held]))
+    lessons.discount(store, uids)
     people.delete(store, uids)
     return len(held)
 

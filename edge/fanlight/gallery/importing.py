@@ -1,6 +1,6 @@
 """An import of photos, a roster or both, in the steps that any interface takes: ask, preview, apply, enrol."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -20,6 +20,8 @@ from fanlight.gallery.same_person import SamePerson
 from fanlight.store import consent_answers, erased, people
 from fanlight.store.consent_answers import Answer
 from fanlight.store.database import Store
+
+SetClasses = Callable[[Store, Mapping[str, Collection[str]]], object]
 
 
 @dataclass(frozen=True)
@@ -65,14 +67,38 @@ class Import:
             raise RosterError("No column of the roster says who consents; add one, or state how these people agreed")
         return roster_diff.compare(self._store, self._roster, self._reading) if intake.roster else RosterDiff()
 
-    def apply(self) -> RosterDiff:
-        """Remember the answers, and update those who are on record: all of it or none."""
+    def apply(self, set_classes: SetClasses | None = None) -> RosterDiff:
+        """Remember the answers, and update those who are on record: all of it or none.
+
+        Where registers are kept, give `attendance.membership.set_classes`. Everyone in a class then goes on record.
+        """
         with self._store.writing():
             diff = self.preview()
+            if set_classes and self._roster.has_classes:
+                diff = self.preview() if self._add_members(diff) else diff
+                set_classes(self._store, self._classes(diff))
             used = (each for each in self._answers if (each.kind, each.key) in self._reading.consulted)
             consent_answers.remember(self._store, used)
             roster_diff.apply(self._store, diff, self._intake.groups, self._intake.retire)
         return diff
+
+    def _add_members(self, diff: RosterDiff) -> bool:
+        """Put the members of classes on record, as yet without consent. Returns whether any were new."""
+        known = {person.id for person in diff.listed} | diff.misspelt.keys()
+        new = {row.id: row for row in self._roster.rows.values() if row.classes and row.id not in known}
+        for person in sorted(new.keys() - consent.barred(self._store, new)):
+            consent.add(
+                self._store, NewPerson(person, None, new[person].name, new[person].expires, self._intake.groups)
+            )
+        return bool(new)
+
+    def _classes(self, diff: RosterDiff) -> dict[str, tuple[str, ...]]:
+        """By id on record. Whoever is retired leaves theirs."""
+        found: dict[str, tuple[str, ...]] = dict.fromkeys(diff.left if self._intake.retire else [], ())
+        for row in self._roster.rows.values():
+            person = diff.misspelt.get(row.id, row.id)
+            found[person] = (*found.get(person, ()), *row.classes)
+        return found
 
     def enrol(self, settings: Settings) -> Iterator[Outcome]:
         """After `apply`, add the photos. Each one's outcome comes once it is stored."""

@@ -5,7 +5,19 @@ import zipfile
 from typing import IO, Any
 
 from fanlight.core.clock import iso_time
-from fanlight.store import audit, consent_history, faces, groups, hit_search, hits, people, templates
+from fanlight.store import (
+    audit,
+    classes,
+    consent_history,
+    faces,
+    groups,
+    hit_search,
+    hits,
+    lessons,
+    marks,
+    people,
+    templates,
+)
 from fanlight.store.database import Store
 
 
@@ -43,14 +55,26 @@ def summary(store: Store, person: str) -> dict[str, Any]:
         }
 
 
+def _registers(store: Store, uid: str) -> dict[str, list[dict[str, Any]]]:
+    """Their classes, and each lesson at which the camera or staff marked them."""
+    stays = classes.stays_of(store, [uid])
+    names = {each.id: each.name for each in classes.find_all(store, {stay.class_id for stay in stays})}
+    seats = marks.seats(store, lessons.Filter(), [uid])
+    return {
+        "classes": [{"class": names[stay.class_id]} | stay.as_json() for stay in stays],
+        "marks": [{"class": names[seat.class_id]} | seat.as_json() for seat in seats if seat.staff or seat.camera],
+    }
+
+
 def export(store: Store, person: str, file: IO[bytes]) -> None:
-    """Write a zip of their record, enrolled faces, templates, hits and thumbnails. No path in it holds users' text."""
+    """Write a zip of their record, enrolled faces, templates, hits, thumbnails and marks. No path holds users' text."""
     with store.writing():
         audit.note(store, "exported", person := people.require(store, person).id)
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive, store.reading():
         record, photos = summary(store, person), faces.of(store, [person])
         record["hits"] = [hit.as_json() for hit in hit_search.find(store, hit_search.Filter(person, held=None))]
         record["audit"] = [entry.as_json() for entry in audit.entries(store, person)]
+        record |= _registers(store, record["uid"])
         record["templates"] = [
             {"photo": each.face, "model": each.model, "vector": templates.matrix([each.vector])[0].tolist()}
             for each in templates.of_faces(store, [photo.id for photo in photos])

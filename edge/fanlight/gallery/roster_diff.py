@@ -118,7 +118,8 @@ def _news(verdict: Verdict | None, person: Person) -> Verdict | None:
     if not verdict or person.consent_state == "withdrawn":
         return None
     is_given = person.consent_state == "given"
-    changes = {"no": True, "pending": is_given, "yes": not is_given or person.consent != verdict.words}
+    ever_agreed = bool(person.consented_at)  # a no from someone who is only on a register has nothing to withdraw
+    changes = {"no": ever_agreed, "pending": is_given, "yes": not is_given or person.consent != verdict.words}
     return verdict if changes[verdict.meaning] else None
 
 

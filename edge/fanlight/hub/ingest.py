@@ -8,12 +8,12 @@ from fanlight.core.errors import RefusedError
 from fanlight.core.settings import Settings
 from fanlight.gallery import corrections
 from fanlight.hub import restores
-from fanlight.store import counts, doors, erased, held_hits, hits, people, retention_clock
+from fanlight.store import counts, doors, erased, held_hits, hits, marks_due, people, retention_clock
 from fanlight.store.database import Store
 from fanlight.store.doors import Door
 from fanlight.store.hits import Hit
 from fanlight.store.people import Person
-from fanlight.sync import wire
+from fanlight.sync import coverage, wire
 
 
 def take(store: Store, door: Door, upload: wire.Upload, settings: Settings) -> wire.Receipt:
@@ -35,6 +35,8 @@ def take(store: Store, door: Door, upload: wire.Upload, settings: Settings) -> w
             passers = dict(upload.passers)
             counts.take(store, door.name, [(*row, passers.get(row[0], 0)) for row in upload.counts], expressions)
             note_received(store, door, upload.acked, upload.through)
+            if upload.coverage:
+                coverage.take(store, door.name, upload.coverage)
     if is_behind:
         restores.notice(store, door.name)
         return wire.Receipt(stamp=upload.stamp, restored=True)
@@ -124,8 +126,9 @@ class _Intake:
             corrections.raise_min_score(self._store, person.id, sent.score)
         if stored:
             corrections.withdraw(self._store, stored, self._settings.listeners)
-        else:
+        else:  # it never came; or it has expired, and its mark has not
             self._uncount(sent)
+            marks_due.add(self._store, [(person.id, sent.time)], withdrawn=True)
 
     def _uncount(self, sent: wire.SentHit) -> None:
         """For a hit that is not stored. The door's totals count it as named, unless it was ever held."""

@@ -113,22 +113,28 @@ def _quarters(since: float, before: float) -> dict[str, int]:
     return {"first": -int(-since // QUARTER_HOUR), "end": -int(-before // QUARTER_HOUR)}
 
 
-def passages(store: Store, since: float, before: float) -> list[PassageCount]:
+def _at(doors: list[str] | None) -> str:
+    return "true" if doors is None else "door in :doors"
+
+
+def passages(store: Store, since: float, before: float, doors: list[str] | None = None) -> list[PassageCount]:
     """With the corrections made since. A passage is neither named nor a stranger's for as long as its hit is held."""
     sql = f"""
         select quarter_hour, sum(greatest(named + coalesce(gained, 0), 0)), sum(named + strangers)
         from counts left join (
             select quarter_hour, door, sum(gain) as gained from ({_CORRECTIONS}) as changes group by quarter_hour, door
         ) as corrections using (quarter_hour, door)
-        where {_IN_SPAN} group by quarter_hour order by quarter_hour"""
+        where {_IN_SPAN} and {_at(doors)} group by quarter_hour order by quarter_hour"""
     span = _quarters(since, before)
     with store.reading():
-        edges = [edge * QUARTER_HOUR for edge in span.values()]
-        times = store.db.column("select time from hits where held and time >= ? and time < ?", edges)
+        edges = {name: edge * QUARTER_HOUR for name, edge in span.items()} | {"doors": doors}
+        times = store.db.column(
+            f"select time from hits where held and time >= :first and time < :end and {_at(doors)}", edges
+        )
         held = Counter(int(time // QUARTER_HOUR) for time in times)
         return [
             PassageCount(quarter * QUARTER_HOUR, named, max(total - named - held[quarter], 0), held[quarter])
-            for quarter, named, total in store.db.rows(sql, span)
+            for quarter, named, total in store.db.rows(sql, span | {"doors": doors})
         ]
 
 
@@ -142,13 +148,15 @@ def strangers_in(store: Store, since: float, before: float) -> dict[str, int]:
     return dict(store.db.rows(sql, _quarters(since, before)))
 
 
-def expressions(store: Store, since: float, before: float) -> list[ExpressionCount]:
+def expressions(store: Store, since: float, before: float, doors: list[str] | None = None) -> list[ExpressionCount]:
     """Only of hours that are over, and in which enough people passed."""
     sql = (
         "select hour as time, expression, sum(passages) as passages, sum(flags) as flags from expression_counts"
-        f" where hour >= ? and hour < ? and {_ENOUGH} group by hour, expression order by hour, expression"
+        f" where hour >= :since and hour < :before and {_at(doors)} and {_ENOUGH}"
+        " group by hour, expression order by hour, expression"
     )
-    return store.db.records(ExpressionCount, sql, [int(since), int(min(before, _last_finished_hour(store)))])
+    span = {"since": int(since), "before": int(min(before, _last_finished_hour(store)))}
+    return store.db.records(ExpressionCount, sql, span | {"doors": doors})
 
 
 def unsent(store: Store, limit: int = 2**62) -> tuple[list[PassageTotal], list[ExpressionTotal]]:

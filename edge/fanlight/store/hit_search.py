@@ -1,11 +1,15 @@
 """Finding the hits on record, as lists, exports and the API give them."""
 
 import datetime
-from collections.abc import Iterator
+import difflib
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 from fanlight.core.clock import iso_time, midnight
+from fanlight.core.errors import RecordError
+from fanlight.core.text import name_key, tidy
+from fanlight.store import doors
 from fanlight.store.database import Store
 from fanlight.store.hits import Hit
 
@@ -56,6 +60,29 @@ class Filter:
     door: str | None = None
     id: str = ""  # of hits at exactly `before`, those with a lower id are included: the way to the next page
     held: bool | None = False  # True for only those that wait for review, and None for both kinds
+    people: list[str] | None = None  # in place of `person`, any of several
+    doors: list[str] | None = None  # likewise
+    groups: list[str] | None = None  # that their person is now in
+
+    @classmethod
+    def of(
+        cls, store: Store, ids: Sequence[str], door_names: Sequence[str], group_names: Sequence[str], **more: Any
+    ) -> Self:
+        """From what a user gave. An unknown door or group is an error, since no hits would read as "nobody came"."""
+        at, held = (
+            doors_meant(store, door_names),
+            store.db.column("select distinct name from memberships") if group_names else [],
+        )
+        for name in (name for name in group_names if name_key(name) not in map(name_key, held)):
+            raise RecordError(f"There is no group {tidy(name)[:200]!r}")
+        return cls(
+            person=ids[0] if len(ids) == 1 else None,
+            people=list(ids) if len(ids) > 1 else None,
+            door=at[0] if at and len(at) == 1 else None,
+            doors=at if at and len(at) > 1 else None,
+            groups=[name for name in held if name_key(name) in map(name_key, group_names)] or None,
+            **{name: value for name, value in more.items() if value is not None},
+        )
 
     def as_sql(self) -> str:
         parts = ["time >= :since and time <= :before and (time < :before or hits.id < :id)"]
@@ -65,7 +92,26 @@ class Filter:
             parts.append("person = :person")
         if self.door is not None:  # the first form keeps to the person's index, and the second lets in the door's
             parts.append("door || '' = :door" if self.person is not None else "door = :door and door != ''")
+        if self.people is not None:
+            parts.append("person in :people")
+        if self.doors is not None:
+            parts.append("door || '' in :doors")
+        if self.groups is not None:
+            member = "people join memberships on memberships.person = uid where people.id = hits.person and current"
+            parts.append(f"exists (select 1 from {member} and memberships.name in :groups)")
         return " and ".join(parts)
+
+
+def doors_meant(store: Store, names: Sequence[str]) -> list[str] | None:
+    """The doors of a filter, whose names may be in any case. None if it names none."""
+    known, found = doors.names(store) if names else [], []
+    for name in map(tidy, names):
+        if not (fitting := [name] if name in known else [each for each in known if name_key(each) == name_key(name)]):
+            likely = difflib.get_close_matches(name[:200], known, n=1)
+            hint = f" (did you mean {likely[0]!r}?)" if likely else "" if known else "; only a hub has several"
+            raise RecordError(f"There is no door {name[:200]!r}{hint}")
+        found += fitting
+    return found or None
 
 
 def find(store: Store, wanted: Filter, page: int = PAGE) -> Iterator[ListedHit]:

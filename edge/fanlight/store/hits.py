@@ -7,7 +7,7 @@ from typing import Any
 from fanlight.core.images import to_jpeg
 from fanlight.core.settings import Settings
 from fanlight.core.values import Passage
-from fanlight.store import counts, outbox, people, retention_clock, state
+from fanlight.store import counts, marks_due, outbox, people, retention_clock, state
 from fanlight.store.connection import as_row, stored_as
 from fanlight.store.database import Store
 
@@ -48,6 +48,7 @@ def save(store: Store, hits: Sequence[Hit], thumbnails: Mapping[str, bytes] | No
     with store.writing():
         store.db.upsert("hits", "id", *map(as_row, hits))
         store.db.insert("thumbnails", [{"hit": hit, "jpeg": jpeg} for hit, jpeg in (thumbnails or {}).items()])
+        marks_due.add(store, [(hit.person, hit.time) for hit in hits])
         for hit in (hit for hit in hits if hit.released):
             counts.release(store, hit.id, hit.time, hit.door, hit.entered)
 
@@ -125,6 +126,7 @@ def withdraw(store: Store, hits: Iterable[Hit]) -> None:
         for hit in hits:
             if not hit.held:
                 counts.withdraw(store, hit.id, hit.time, hit.door, hit.entered)
+            marks_due.add(store, [(hit.person, hit.time)], withdrawn=True)
             store.db.execute("delete from hits where id = ?", [hit.id])
 
 

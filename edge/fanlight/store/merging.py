@@ -1,6 +1,6 @@
 """Moves what belongs to one record to another of the same person."""
 
-from fanlight.store import faces
+from fanlight.store import faces, marks, marks_due
 from fanlight.store.database import Store
 from fanlight.store.people import Person, new_uid
 
@@ -18,6 +18,8 @@ def hand_over(store: Store, gone: Person, kept: Person) -> None:
     db.execute(f"delete from alike_faces where face {own} and other {own}", {"id": kept.id})
     for table in BY_ID:
         db.execute(f"update {table} set person = ? where person = ?", [kept.id, gone.id])
+    marks.hand_over(store, gone.uid, kept.uid)
+    marks_due.add_for_people(store, [kept.uid], 0, 2**35)
     former = db.column("select hash from former_ids where person = ?", [gone.uid])
     db.insert("former_ids", [{"person": kept.uid, "hash": each} for each in former], "do nothing")
     # Late hits are taken from the doors of groups that a person was once in.

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from fanlight.core.machine import LOW_DISK
-from fanlight.store import retention_clock, state
+from fanlight.store import lessons, marks, retention_clock, state
 from fanlight.store.connection import Row, from_row
 from fanlight.store.damaged_database import DamagedDatabase, copy_rows, schema
 from fanlight.store.database import Store
@@ -17,7 +17,7 @@ from fanlight.store.sqlite import SqliteConnection
 
 Value = TypeVar("Value")
 COUNT_TABLES = ("counts", "expression_counts", "withdrawn_hits", "released_hits")
-HIT_TABLES = ("outbox", "hits", *COUNT_TABLES, "thumbnails")
+HIT_TABLES = ("outbox", "hits", *COUNT_TABLES, "marks", "marks_due", "thumbnails")
 # Made anew, or taken over in a way of their own. Every other table is copied as it is.
 NOT_COPIED = (*HIT_TABLES, "facts", "faces", "templates", "clusters", "gallery", "history", "arriving", "unscrubbed")
 # Not the place in the hub's changes: without it, the door asks for the whole gallery.
@@ -25,6 +25,7 @@ SITE_STATE: tuple[state.Key, ...] = (
     state.ZONE,
     state.ENTRY_LINE,
     state.KEEP_DAYS,
+    state.KEEP_MARKS_DAYS,
     state.RETENTION_CLOCK,
     state.GALLERY_FRESH_SINCE,
     state.PROOF_KEY,
@@ -78,7 +79,7 @@ class Salvage:
         self._db.execute_many("update memberships set current = false where person = ? and name = ? and current", left)
 
     def hits(self) -> bool:
-        """Take over the hits, with their counts and their places in the outbox. Returns whether all could be read."""
+        """Take over the hits, with their counts, marks and places in the outbox. Returns whether all could be read."""
         store, old, db = self._store, self._old, self._db
         now = retention_clock.tick(store)
         ahead = now - retention_clock.advanced(self.value(state.RETENTION_CLOCK), store.clock)[0].lived
@@ -97,8 +98,31 @@ class Salvage:
         copy_rows(db, "hits", (hit | {"person": present.get(hit["person"])} for hit in aged(old.rows("hits"))))
         for table in COUNT_TABLES:
             copy_rows(db, table, old.rows(table), "replace")
+        self._registers()
         copy_rows(db, "thumbnails", self._thumbnails())
         return not self.harmed & {"people", *HIT_TABLES}
+
+    def _registers(self) -> None:
+        """Take over the marks, with the classes and lessons that they need.
+
+        The camera's mark never takes the place of one that is here, which staff may have made.
+        """
+        self.tables("classes", "class_members", "door_places", "door_watches")
+        class_of, marked = dict(self._db.rows("select member, class_id from class_members")), set()
+
+        def noted(by_staff: bool) -> Iterator[Row]:
+            for row in self._old.rows("marks"):
+                if (row["marked_by"] is not None) == by_staff:
+                    marked.add((class_of.get(row["member"]), row["starts"]))
+                    yield row
+
+        copy_rows(self._db, "marks", noted(by_staff=False))
+        copy_rows(self._db, "marks", noted(by_staff=True), "replace")
+        held = self._old.rows("lessons")
+        copy_rows(self._db, "lessons", (row for row in held if (row["class_id"], row["starts"]) in marked))
+        copy_rows(self._db, "marks_due", (row | {"id": None} for row in self._old.rows("marks_due")))
+        marks.delete_strays(self._store)
+        lessons.recount(self._store, lessons.Filter())
 
     def present_ids(self) -> dict[str, Any]:
         """The id that each of the old database's people has here. It goes by uid, since an id may have passed on."""

@@ -74,6 +74,8 @@ class Download:
 
 # Of any data folder
 KEEP_DAYS = Key[int]("keep_days", 30)
+KEEP_MARKS_DAYS = Key[int]("keep_marks_days", 730)
+MARKS_EXPIRED_AT = Key[tuple[float, float] | None]("marks_expired_at", None, tuple)  # by the calendar and by retention
 RETENTION_CLOCK = Key("odometer", ClockReading(), lambda saved: ClockReading(**saved))
 SET_ASIDE = Key[dict[str, float]]("set_aside", {})  # when each was first seen, by the retention clock
 COOKIE_KEY = Key[str]("cookie_key", "")
@@ -94,6 +96,7 @@ ACKED = Key[int]("acked", 0)  # the last place in the outbox that the hub has be
 GALLERY_FRESH_AT = Key[float | None]("gallery_fresh_at", None)  # when the hub last vouched for the gallery
 GALLERY_FRESH_SINCE = Key[float | None]("gallery_fresh_lived", None)  # the same, by the retention clock
 GALLERY_MADE_AT = Key[float]("gallery_made_at", 0)  # by the hub's clock
+WATCHES_SENT_TO = Key[float]("watches_sent_to", 0)  # the hub has each watch that had ended by then
 BY_STICK = Key[bool]("by_stick", False)
 BUNDLE_MADE_AT = Key[float]("bundle_made_at", 0)
 BUNDLES_OUT = Key[list[tuple[str, int]]]("bundles_out", [])  # each one's stamp, and its last place in the outbox

@@ -5,10 +5,10 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from fanlight.core.clock import DAY
+from fanlight.core.clock import DAY, local_time
 from fanlight.core.errors import FullError
 from fanlight.core.machine import LOW_DISK
-from fanlight.store import audit, counts, damage, erased, hits, outbox, retention_clock, state
+from fanlight.store import audit, counts, damage, door_places, erased, hits, lessons, outbox, retention_clock, state
 from fanlight.store.database import Store
 
 EXPIRE_SECONDS = 600
@@ -36,6 +36,24 @@ def expire(store: Store, keep_days: int | None = None) -> None:
         damage.expire(store, now, oldest)
     if hits.expire(store, oldest):
         store.db.checkpoint()
+
+
+def expire_marks(store: Store, keep_days: int | None = None) -> None:
+    """Delete old lessons with their marks. `keep_days` is remembered, as for hits.
+
+    It goes by the calendar, but at no more than twice the retention clock's pace, so a wrong date purges nothing.
+    """
+    if keep_days and keep_days != state.KEEP_MARKS_DAYS.get(store):
+        state.KEEP_MARKS_DAYS.set(store, keep_days)
+        state.MARKS_EXPIRED_AT.clear(store)
+    if not store.clock.trusted:
+        return
+    now, lived, last = store.clock.now(), retention_clock.read(store), state.MARKS_EXPIRED_AT.get(store)
+    now = min(now, last[0] + 2 * (lived - last[1])) if last else now
+    if not last or abs(now - last[0]) > DAY:
+        lessons.expire(store, local_time(oldest := max(now - state.KEEP_MARKS_DAYS.get(store) * DAY, DAY)))
+        door_places.expire(store, oldest)
+        state.MARKS_EXPIRED_AT.set(store, (now, lived))
 
 
 def scrub_if_due(store: Store) -> None:

@@ -1,5 +1,6 @@
 """A door's side of the conversation with its hub."""
 
+import math
 import ssl
 import time
 from collections.abc import Sequence
@@ -8,13 +9,14 @@ from typing import Self, TypeVar
 import httpx
 from pydantic import ValidationError
 
+from fanlight.attendance.coverage import SAVE_SECONDS
 from fanlight.core.checks import Check
 from fanlight.core.clock import HOUR
 from fanlight.core.errors import SyncError, UnreachableError
 from fanlight.gallery.matchers import Matcher
 from fanlight.store import counts, outbox, state
 from fanlight.store.database import Store
-from fanlight.sync import apply_changes, uploads, wire
+from fanlight.sync import apply_changes, coverage, uploads, wire
 from fanlight.sync.link import Link
 
 Reply = TypeVar("Reply", wire.Receipt, wire.Changes)
@@ -40,6 +42,7 @@ class Client:
 
     def __init__(self, link: Link, timeout: float = TIMEOUT, listeners: Sequence[str] = ()) -> None:
         self.link, self._timeout, self._listeners = link, timeout, listeners
+        self._coverage_sent_at = -math.inf  # by uptime
         self._http = httpx.Client(
             base_url=link.url.rstrip("/") + wire.PATH,
             headers={"Authorization": f"Bearer {link.token}", "Content-Type": "application/json"},
@@ -52,8 +55,10 @@ class Client:
         """Send until nothing waits. A record leaves the outbox only on the hub's receipt. Returns how many went."""
         sent = 0
         while True:
+            moment = store.clock.now()
             (upload, places), unsent = uploads.of_outbox(store), counts.unsent(store, wire.MAX_ROWS)
             if not places and not any(unsent):
+                self._send_coverage(store, moment)
                 return sent
             receipt = self._call("hits", uploads.with_counts(upload, *unsent), wire.Receipt)
             if receipt.restored:
@@ -67,6 +72,13 @@ class Client:
                 counts.mark_sent(store, *unsent)
                 state.ACKED.set(store, upload.through or upload.acked)
             sent += len(places) - len(receipt.refused)
+
+    def _send_coverage(self, store: Store, moment: float) -> None:
+        if store.clock.uptime() - self._coverage_sent_at >= SAVE_SECONDS:
+            upload = wire.Upload(stamp=uploads.stamp(), coverage=(sent := coverage.of_door(store, moment)))
+            self._call("hits", upload, wire.Receipt)
+            coverage.mark_sent(store, sent)
+            self._coverage_sent_at = store.clock.uptime()
 
     def take_gallery(self, store: Store, matcher: Matcher, health: Sequence[Check] = (), slack: float = HOUR) -> None:
         """Take the hub's changes. It also tells the hub how the door is."""

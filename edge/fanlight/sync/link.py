@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from fanlight.core.addresses import is_safe_url
-from fanlight.core.errors import SyncError, reason
+from fanlight.core.errors import RecordError, SyncError, reason
 from fanlight.core.files import replace_file
 
 FILE = "hub.json"
@@ -47,6 +47,11 @@ def from_invitation(text: str) -> Link:
 def has_hub(folder: Path) -> bool:
     """Whether this is the data folder of a door that has joined a hub."""
     return (folder / FILE).exists()
+
+
+def require_own_registers(folder: Path) -> None:
+    if has_hub(folder):
+        raise RecordError("This door has a hub, and the classes and registers are kept there")
 
 
 def read(folder: Path) -> Link | None:

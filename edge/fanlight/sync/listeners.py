@@ -67,6 +67,8 @@ class Listener:
         try:
             content = json.loads(record.record)
             event = {"id": content["id"], "time": iso_time(content["time"]), "door": content["door"] or self._own_name}
+            if record.kind == "mark":
+                return _mark_event(store, record, content)
             if record.kind != "hit":
                 return {"event_type": content["what"] if record.kind == "alert" else record.kind} | event
             if not (person := people.with_uid(store, record.person or "")) or person.consent_state != "given":
@@ -89,3 +91,13 @@ class Listener:
 
     def close(self) -> None:
         self._sender.close()
+
+
+def _mark_event(store: Store, record: OutboxRecord, content: dict[str, Any]) -> dict[str, Any] | None:
+    """Everyone on a register has marks, whether or not they consent to the camera."""
+    if not (person := people.with_uid(store, record.person or "")):
+        return None
+    event = {"event_type": "mark", "id": content["id"], "time": iso_time(content["time"])}
+    lesson = {"class": content["class"], "start": iso_time(content["start"])}
+    mark = {"mark": content["mark"], "by_staff": content["by_staff"]}
+    return event | lesson | {"person": person.id, "name": person.name} | mark

@@ -18,7 +18,7 @@ from fanlight.core.trust import client_context, distrust
 
 TIMEOUT = 10
 NO_SUBSCRIBERS = 16  # MQTT counts this reason code as a success, but the broker has dropped the message
-EVENT_TYPES = ["hit", "withdrawn", "door_silent", "door_back"]
+EVENT_TYPES = ["hit", "withdrawn", "door_silent", "door_back", "mark"]
 
 
 def slug(name: str) -> str:

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from fanlight.attendance.upkeep import JOB, RegisterUpkeep
 from fanlight.core.checks import Check
-from fanlight.core.clock import Clock, in_words
+from fanlight.core.clock import Clock, in_words, use_timezone
 from fanlight.core.errors import SyncError
 from fanlight.core.machine import clock_check, disk_check
 from fanlight.core.settings import Settings
@@ -26,6 +27,7 @@ class Service:
 
     def __init__(self, folder: Path, settings: Settings, clock: Clock | None = None) -> None:
         self.folder, self.settings, self.clock = folder, settings, clock or Clock()
+        use_timezone(settings.timezone)
         self.stop = threading.Event()
         release_reserve(folder)
         with self.open() as store:
@@ -33,6 +35,7 @@ class Service:
         self._refresher = Worker("Gallery updates", self.gallery.refresh, 0.25, 5)
         self.workers = [self._refresher, Worker("Upkeep", Upkeep(settings.keep_hits_days), 1, 10)]
         self.workers.append(Worker("Withdrawals", erasure.delete_withdrawn_faces, 10))
+        self.workers.append(Worker(JOB, RegisterUpkeep(settings), 1, 10))
         self._listeners = [Listener(name, settings, self.name) for name in settings.listeners]
         self.senders = [listener.worker for listener in self._listeners]  # they try once more at the end
 

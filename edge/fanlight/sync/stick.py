@@ -8,7 +8,7 @@ from fanlight.core.files import locked
 from fanlight.gallery.matchers import Matcher
 from fanlight.store import audit, counts, outbox, state
 from fanlight.store.database import Store
-from fanlight.sync import apply_changes, bundles, joining, link, uploads, wire
+from fanlight.sync import apply_changes, bundles, coverage, joining, link, uploads, wire
 
 REMEMBERED = 20  # bundles whose answer may still come
 
@@ -16,6 +16,7 @@ REMEMBERED = 20  # bundles whose answer may still come
 def export_hits(store: Store, path: Path, health: Sequence[Check]) -> int:
     """Save what waits for the hub. It stays in the outbox until a gallery bundle answers: a stick can be lost."""
     key, places = bytes.fromhex(link.require(store.folder).bundle_key), [0]
+    moment = store.clock.now()
 
     def contents(through: int) -> Iterator[wire.Upload]:
         yield from uploads.of_erasures(store)
@@ -27,7 +28,7 @@ def export_hits(store: Store, path: Path, health: Sequence[Check]) -> int:
             part = slice(start, start + wire.MAX_ROWS)
             yield uploads.with_counts(wire.Upload(stamp=uploads.stamp()), of_passages[part], of_expressions[part])
         report = uploads.report(store, health).model_copy(update={"by_stick": True})
-        yield wire.Upload(stamp=uploads.stamp(), report=report)
+        yield wire.Upload(stamp=uploads.stamp(), report=report, coverage=coverage.of_door(store, moment))
 
     with locked(store.folder / joining.LOCK):
         with store.writing():

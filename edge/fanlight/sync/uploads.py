@@ -70,5 +70,5 @@ def start_over(store: Store) -> None:
     with store.writing():
         hits.queue_all_again(store)
         counts.mark_all_unsent(store)
-        for key in (state.CURSOR, state.DOWNLOAD, state.ACKED):
+        for key in (state.CURSOR, state.DOWNLOAD, state.ACKED, state.WATCHES_SENT_TO):
             key.clear(store)

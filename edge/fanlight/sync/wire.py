@@ -12,9 +12,10 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from fanlight.core.jpeg import is_jpeg_of
-from fanlight.core.labels import Expression
+from fanlight.core.labels import Direction, Expression
 from fanlight.core.text import fault_in
 from fanlight.harvest.align import SIDE
+from fanlight.store.door_places import WatchState
 from fanlight.store.people import Person
 
 PATH = "/sync/v1"
@@ -44,6 +45,8 @@ Cosine = Annotated[float, Field(ge=-1.01, le=1.01)]
 Proofs = dict[Uid, Short]
 PassageRow = tuple[Count, Count, Count]
 ExpressionRow = tuple[Count, Expression | Literal["unsure"], Count, Count]
+PlaceRow = tuple[Seconds, Text | Literal[""], Direction]
+WatchRow = tuple[Seconds, Seconds, WatchState]
 
 
 class Message(BaseModel):
@@ -87,6 +90,14 @@ class Report(Message):
     health: Annotated[list[tuple[Short, bool, Annotated[str, Field(max_length=1000)]]], Field(max_length=40)]
 
 
+class Coverage(Message):
+    """Where a door has been since when, and from when until when it was watching."""
+
+    synced_to: Seconds  # every hit from before this time has been sent
+    places: Annotated[list[PlaceRow], Field(max_length=MAX_ROWS)]
+    watches: Annotated[list[WatchRow], Field(max_length=MAX_ROWS)]
+
+
 class Upload(Message):
     """What a door sends up."""
 
@@ -99,6 +110,7 @@ class Upload(Message):
     expression_counts: Annotated[list[ExpressionRow], Field(max_length=MAX_ROWS)] = []
     erased: Annotated[Proofs, Field(max_length=MAX_ROWS)] = {}
     report: Report | None = None
+    coverage: Coverage | None = None
 
 
 class Receipt(Message):

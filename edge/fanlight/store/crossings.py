@@ -1,0 +1,62 @@
+"""The hits that registers go by: of people who came through a door, and did not just pass it."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from fanlight.store import lessons
+from fanlight.store.classes import from_number
+from fanlight.store.database import Store
+
+
+@dataclass(frozen=True, slots=True)
+class DoorCrossing:
+    """Someone going through a door."""
+
+    uid: str
+    person: str
+    name: str
+    time: float
+    door: str
+    held: bool
+    counts: bool = True  # false for a hit whose person only passed by, or whose time is unsure
+
+
+@dataclass(frozen=True, slots=True)
+class Vouched:
+    """Someone who was at a lesson on the word of staff alone."""
+
+    person: str
+    name: str
+    time: float
+    place: str
+
+
+def of_people(store: Store, uids: Collection[str], since: float, before: float) -> list[DoorCrossing]:
+    """The earliest first."""
+    sql = (
+        "select uid, person, name, time, door, held, entered and doubted is null from people"
+        " cross join hits where people.id = person and uid in ? and time >= ? and time < ? order by time"
+    )
+    return [DoorCrossing(*row) for row in store.db.rows(sql, [list(uids), since, before])]
+
+
+def latest(store: Store, since: float) -> list[DoorCrossing]:
+    """Each person's last since a time, leaving out those that are held for review."""
+    last = (
+        "select id from hits where person = people.id and time >= ? and entered and not held"
+        " order by time desc, sequence desc limit 1"
+    )
+    sql = f"select uid, person, name, time, door, held from people join hits on hits.id = ({last})"
+    return [DoorCrossing(*row) for row in store.db.rows(sql, [since])]
+
+
+def vouched_for(store: Store, wanted: lessons.Filter) -> list[Vouched]:
+    """Those whom staff marked present or late at these lessons, and no door did. The earliest lesson comes first."""
+    sql = (
+        "select people.id, name, lessons.starts, places from lessons join class_members using (class_id)"
+        " join marks on marks.member = class_members.member and marks.starts = lessons.starts"
+        f" join people on uid = person where {wanted.as_sql()}"
+        " and mark in ('present', 'late') and (camera is null or camera = 'held') order by lessons.starts"
+    )
+    rows = store.db.rows(sql, wanted.values())
+    return [Vouched(person, name, from_number(start).timestamp(), places) for person, name, start, places in rows]

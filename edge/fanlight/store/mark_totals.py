@@ -1,0 +1,114 @@
+"""Sums over many marks, for reports. None reads every mark of a term."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import date, datetime
+
+from fanlight.store import lessons
+from fanlight.store.classes import from_number, only
+from fanlight.store.database import Store
+from fanlight.store.lessons import IS_MARKED, ON_REGISTER
+
+# Their consent is in force, and there is a face to know them by.
+CAN_BE_NAMED = (
+    "(consent_state = 'given' and (expires is null or expires >= :today)"
+    " and exists (select 1 from faces where faces.person = people.id))"
+)
+
+
+@dataclass(frozen=True)
+class Absences:
+    """How many lessons someone has had, and how many staff say that they missed."""
+
+    uid: str
+    person: str
+    name: str
+    lessons: int
+    absent: int
+    excused: int
+
+
+@dataclass(frozen=True)
+class Unseen:
+    """Someone whom neither a camera nor staff have seen lately."""
+
+    person: str
+    name: str
+    last_hit: float | None
+    last_lesson: datetime | None  # at which they were present or late
+    can_be_named: bool
+
+
+def absences(store: Store, wanted: lessons.Filter) -> list[Absences]:
+    """Of everyone who was marked absent at one of these lessons."""
+    missed = (
+        "select member, count(case when mark = 'absent' then 1 end) as absent, count(*) as missed from marks"
+        " where mark in ('absent', 'excused') and starts >= :since and starts < :before"
+        + (
+            ""
+            if wanted.classes is None
+            else " and member in (select member from class_members where class_id in :classes)"
+        )
+        + " group by member"
+    )
+    held = f"select class_id, count(*) as held from lessons where {wanted.as_sql()} group by class_id"
+    while_a_member = f"select count(*) from lessons where {ON_REGISTER} and starts >= :since and starts < :before"
+    totals = (
+        "select person, sum(absent) as absent, sum(missed) as missed,"
+        f" sum(case when m.since <= :since and m.until >= :before then held else ({while_a_member}) end) as held"
+        f" from class_members as m left join ({held}) as held using (class_id)"
+        f" left join ({missed}) as missed using (member)"
+        f" where {only(wanted.classes, 'm.class_id')} group by person having sum(absent) > 0"
+    )
+    sql = f"select uid, id, name, held, absent, missed from ({totals}) as totals join people on uid = person"
+    return [
+        Absences(uid, person, name, int(held), int(absent), int(missed - absent))
+        for uid, person, name, held, absent, missed in store.db.rows(sql, wanted.values())
+    ]
+
+
+def attended(store: Store, wanted: lessons.Filter, uids: Collection[str]) -> dict[tuple[str, str], int]:
+    """By uid and mark: how many of these lessons some people have that mark for."""
+    sql = (
+        "select person, mark, count(*) from class_members join marks using (member) where person in :uids"
+        f" and starts >= :since and starts < :before and {only(wanted.classes)} group by person, mark"
+    )
+    return {(uid, mark): count for uid, mark, count in store.db.rows(sql, wanted.values() | {"uids": list(uids)})}
+
+
+def unseen(store: Store, wanted: lessons.Filter) -> list[Unseen]:
+    """Those with no hit and no mark of attendance since the filter's start.
+
+    Silence says nothing of someone whom the camera cannot name: staff must have marked them away from every lesson.
+    """
+    hits = "from hits where hits.person = people.id and not held"
+    stays = "from class_members as m where m.person = uid"
+    there = "from marks where marks.member = m.member and mark in ('present', 'late')"
+    since = "lessons.starts >= :since and lessons.starts < :before"
+    had = f"select 1 from class_members as m join lessons on {ON_REGISTER} and {since} where m.person = uid"
+    sql = (
+        f"select id, name, (select time {hits} order by time desc limit 1),"
+        f" (select max((select starts {there} order by starts desc limit 1)) {stays}), {CAN_BE_NAMED} from people"
+        f" where not exists (select 1 {hits} and time >= :time)"
+        f" and not exists (select 1 {stays} and exists (select 1 {there} and starts >= :since and starts < :before))"
+        f" and ({CAN_BE_NAMED} or (exists ({had}) and not exists ({had} and not {IS_MARKED})))"
+    )
+    if wanted.classes is not None:
+        sql += f" and exists (select 1 {stays} and until >= :before and class_id in :classes)"
+    values = wanted.values() | {"time": wanted.since.timestamp(), "today": date.today().isoformat()}
+    return [
+        Unseen(person, name, hit, lesson and from_number(lesson), bool(can_be_named))
+        for person, name, hit, lesson, can_be_named in store.db.rows(sql, values)
+    ]
+
+
+def groups_of_the_nameable(store: Store, uids: Collection[str]) -> dict[str, set[str]]:
+    """By uid: the groups of those of these people whom a door can name."""
+    sql = (
+        "select uid, memberships.name from people left join memberships on memberships.person = uid and current"
+        f" where uid in :uids and {CAN_BE_NAMED}"
+    )
+    found: dict[str, set[str]] = {}
+    for uid, group in store.db.rows(sql, {"uids": list(uids), "today": date.today().isoformat()}):
+        found.setdefault(uid, set()).add(group)
+    return found
