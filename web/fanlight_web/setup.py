@@ -3,7 +3,7 @@
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from fanlight.agent.advice import MIN_PASSAGES, advice
+from fanlight.agent.advice import MIN_PASSAGES
 from fanlight.core.errors import SettingsError
 from fanlight.core.settings import Corner, Line, Polygon, encloses_an_area
 from fanlight.harvest.harvester import smallest_face
@@ -38,13 +38,13 @@ def _page(zone: Polygon | None, fault: str | None = None) -> str:
 @routes.get("/set-up/advice")
 @open_to("admin")
 def advice_part() -> str:
-    recent = agent().recent.copy()
-    return render_template("advice.html", checks=advice(recent), seen=len(recent), fewest=MIN_PASSAGES)
+    advisor = agent().advisor
+    return render_template("advice.html", checks=advisor.checks(), seen=advisor.passages, fewest=MIN_PASSAGES)
 
 
 @routes.post("/set-up/advice")
 def restart_advice() -> ResponseReturnValue:
-    agent().recent.clear()
+    agent().advisor.restart()
     flash("The advice starts afresh.")
     return redirect(url_for(".page"), 303)
 

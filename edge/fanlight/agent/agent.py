@@ -2,18 +2,19 @@
 
 import threading
 import time
-from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from fanlight.agent.advice import REMEMBERED, Sample
+from fanlight.agent.advice import Advisor
 from fanlight.agent.doorway import LINGER_SECONDS, Doorway
 from fanlight.agent.expressions import site_reader
 from fanlight.agent.frame_stats import FrameStats
 from fanlight.agent.live_view import LiveView
 from fanlight.agent.pace import Pace
 from fanlight.agent.recorder import Recorder
+from fanlight.agent.steady_size import SteadySize
 from fanlight.agent.watch_log import WatchLog
 from fanlight.attendance import places
 from fanlight.capture.source import Frame, Source
@@ -31,15 +32,18 @@ from fanlight.sync.uplink import Uplink
 
 
 class Agent(Service):
+    """A running door: it looks at a source's frames, records the passages, and knows its own health."""
+
     def __init__(
         self, folder: Path, settings: Settings, clock: Clock | None = None, machine: Machine | None = None
     ) -> None:
         super().__init__(folder, settings, clock)
-        self.live_view, self.frame_stats, self.recent = LiveView(), FrameStats(), deque[Sample](maxlen=REMEMBERED)
+        self.live_view, self.frame_stats, self.advisor = LiveView(), FrameStats(), Advisor(settings.camera.rotation)
         self.recorder, self._pace = Recorder(settings, self.stop), Pace(settings)
         self.uplink = Uplink(settings.sync, self.gallery.matcher, self.health, settings.listeners)
         reader = site_reader(folder, settings.expressions.method) if settings.expressions.enabled else None
         self._doorway, self._looking = Doorway(self.gallery, settings, reader), threading.Lock()
+        self._size = SteadySize()
         self._last_frame = 0.0, time.monotonic()  # by the source's clock, and by ours
         self._machine, self._sensed = machine or Machine(), list[Check]()
         self.workers += [self.recorder.worker, Worker("Sensors", self._sense, 10)]
@@ -99,13 +103,20 @@ class Agent(Service):
         self._last_frame = frame.time, started
         if source.live and self._pace.is_too_soon(frame.time):
             return
+        differs = partial(self._pace.differs, self.zone)
         if self._pace.is_worth_a_look(frame, is_busy=doorway.is_busy or self.live_view.is_watched):
+            image = self._size.fit(frame.load(), frame.index, doorway.is_busy)
             doorway.watcher.aim(self.zone)
             doorway.entry_line = self.entry_line
-            self._record(doorway.look(image := frame.load(), frame.index, frame.time))
+            self._record(doorway.look(image, frame.index, frame.time))
             self.live_view.show(image, doorway, frame.index)
             for brightness in doorway.face_levels(frame.index):
                 source.meter(brightness)
+            if source.live:
+                self.frame_stats.picture.see(image, frame.time, frame.is_predicted)
+                self.advisor.look(replace(frame, load=lambda: image), doorway, differs, self.live_view.wants_overlay)
+        is_empty = not doorway.visits and not self.live_view.is_watched
+        source.rest(differs if is_empty else None)
         self.frame_stats.beat(started)
 
     def _close_if_stalled(self, _: Store) -> None:
@@ -120,8 +131,8 @@ class Agent(Service):
 
     def _record(self, passages: list[Passage]) -> None:
         now = self._last_frame[0] + time.monotonic() - self._last_frame[1]
-        for passage in passages:
-            self.recent.append(Sample.of(passage, self.live_view.image))
+        for passage in map(self._size.in_source_pixels, passages):
+            self.advisor.add(passage, self.live_view.image)
             self.recorder.add(replace(passage, time=self.clock.now() - (now - passage.time)))
 
     def _sense(self, _: Store) -> None:
