@@ -7,11 +7,13 @@ from dataclasses import replace
 import httpx
 import pytest
 
+from college import College
 from crowds import record
 from fanlight.agent.agent import Agent
 from fanlight.core.settings import PageSettings, Settings
 from fanlight.hub.hub import Hub
 from fanlight.store import accounts
+from fanlight.store.classes import id_of
 from fanlight.store.database import Store
 from fanlight_web.app import create_app
 from fanlight_web.live import MAX_VIEWERS
@@ -21,16 +23,20 @@ from support import eventually, stored_bytes
 
 OPEN = {"/healthz", "/metrics", "/sign-in", "/static/page.css"}
 ADMIN_PAGES = ("/hits.csv", "/set-up", "/live/overlay", "/live/photo.jpg", "/people/new", "/people/try", "export.zip")
+ADMIN_PAGES += (".csv", "/people/attention")
 OWN_ACCOUNT = ("/accounts/password", "/sign-out")
 
 
 def every_route(service):
     with service.open() as store:
+        College(store).with_classes()
         record(store, "blue")
         hit, uid = store.db.rows("select hits.id, uid from hits join people on people.id = person")[0]
     values = {"hit": hit, "uid": uid, "number": "2", "token": "guess", "filename": "page.css"}
+    values |= {"class_id": str(id_of("Maths")), "start": "202703010900", "kind": "below", "form": "csv", "what": "list"}
     for rule in create_app(service).url_map.iter_rules():
         path = re.sub(r"<(?:[^>]*:)?(\w+)>", lambda part: values[part[1]], rule.rule)
+        path += "?class=Maths&at=2027-03-01T09:00" if path == "/api/v1/register" else ""
         yield from ((method, path) for method in rule.methods - {"HEAD", "OPTIONS"})
 
 

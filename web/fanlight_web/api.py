@@ -7,11 +7,13 @@ from flask import Blueprint, request
 
 from fanlight.core.clock import iso_time, local_time, read_span
 from fanlight.core.errors import RecordError
-from fanlight.gallery import corrections, erasure, person_export
+from fanlight.core.roles import Permission
+from fanlight.gallery import corrections, erasure
 from fanlight.gallery.enrolment import Outcome
 from fanlight.store import counts, hit_search
 from fanlight_web import consent, filters, hits, people, uploads
 from fanlight_web.context import service, store
+from fanlight_web.guard import needs
 from fanlight_web.overview import day_span
 
 routes = Blueprint("api", __name__, url_prefix="/api/v1")
@@ -26,12 +28,14 @@ def limit() -> int:
 
 
 @routes.get("/health")
+@needs(Permission.SEE_DOORS)
 def health() -> Json:
     checks = service().health(store())
     return {"ok": all(check.ok for check in checks), "checks": [check._asdict() for check in checks]}
 
 
 @routes.get("/counts")
+@needs(Permission.SEE_DOORS)
 def day_counts() -> Json:
     given = filters.given("day", "since", "until", several=("door",))
     if "day" in given and given.keys() & {"since", "until"}:
@@ -47,18 +51,21 @@ def day_counts() -> Json:
 
 
 @routes.get("/hits")
+@needs(Permission.SEE_HITS)
 def hit_list() -> Json:
     found, after = hits.one_page(limit())
     return {"hits": [hit.as_json() for hit in found], "after": after}
 
 
 @routes.post("/hits/<hit>/reject")
+@needs(Permission.CORRECT_HITS)
 def reject(hit: str) -> Json:
     corrections.reject(store(), hit, service().settings.listeners)
     return {"withdrawn": hit}
 
 
 @routes.post("/hits/<hit>/confirm")
+@needs(Permission.CORRECT_HITS)
 def confirm(hit: str) -> Json:
     corrections.confirm(store(), hit, service().settings.listeners)
     if request.values.get("learn") != "true":
@@ -68,6 +75,7 @@ def confirm(hit: str) -> Json:
 
 
 @routes.get("/people")
+@needs(Permission.SEE_PEOPLE)
 def people_list() -> Json:
     filters.given("q", "after", "limit")
     found, after = people.one_page(limit())
@@ -82,34 +90,40 @@ def _photos(outcomes: list[Outcome]) -> list[Json]:
 
 
 @routes.post("/people")
+@needs(Permission.EDIT_PEOPLE)
 def enrol() -> tuple[Json, int]:
     new, outcomes = uploads.enrol_new(is_renewal=request.form.get("renew") == "true")
     return {"id": new.id, "uid": new.uid, "photos": _photos(outcomes)}, 201
 
 
 @routes.get("/people/<uid>")
+@needs(Permission.SEE_PEOPLE)
 def person(uid: str) -> Json:
-    return person_export.summary(store(), people.with_uid(uid).id)
+    return people.summary(people.with_uid(uid))
 
 
 @routes.post("/people/<uid>/withdraw")
+@needs(Permission.EDIT_PEOPLE)
 def withdraw(uid: str) -> Json:
     consent.withdraw_as_asked(uid)
     return person(uid)
 
 
 @routes.post("/people/<uid>/consent")
+@needs(Permission.EDIT_PEOPLE)
 def renew(uid: str) -> Json:
     consent.renew_as_asked(uid)
     return person(uid)
 
 
 @routes.post("/people/<uid>/photos")
+@needs(Permission.EDIT_PEOPLE)
 def add_photos(uid: str) -> Json:
     return {"photos": _photos(uploads.add_photos(people.with_uid(uid)))}
 
 
 @routes.delete("/people/<uid>")
+@needs(Permission.EDIT_PEOPLE)
 def erase(uid: str) -> Json:
     erasure.erase(store(), [people.with_uid(uid).id])
     service().gallery.refresh(store())
@@ -117,5 +131,6 @@ def erase(uid: str) -> Json:
 
 
 @routes.post("/search")
+@needs(Permission.EDIT_PEOPLE)
 def search() -> Json:
     return {"faces": uploads.try_photo()}
