@@ -94,6 +94,9 @@ def test_a_hub_that_cannot_review_is_sent_held_hits_only_once_it_can(hub, door):
     assert [(each["kind"], each["hit"]["held"]) for each in uploads.of_outbox(door.store)[0].letters] == [
         ("hit", False)
     ]
+    upload, _ = uploads.of_outbox(door.store)
+    del upload.letters[0]["hit"]["released"]  # as that release reads it
+    ingest.take(hub, doors.require(hub, "north"), upload, Settings())
     door.sync()
     assert [hit.id for hit in hit_search.find(hub, hit_search.Filter(held=True))] == [waiting]
     assert standing(hub) == standing(door.store) == (1, 0, 1, ["blue"], 0)

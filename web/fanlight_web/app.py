@@ -27,6 +27,7 @@ from fanlight_web import (
     registers,
     registers_api,
     reports,
+    review,
     setup,
     signin,
 )
@@ -74,6 +75,7 @@ def create_app(service: Service) -> Flask:
         registers,
         registers_api,
         reports,
+        review,
         classes,
         onsite,
     ]

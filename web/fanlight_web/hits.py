@@ -14,7 +14,7 @@ from fanlight.core.errors import RecordError
 from fanlight.core.files import csv_parts
 from fanlight.core.text import tidy
 from fanlight.gallery import corrections
-from fanlight.store import audit, doors, hit_search, hits, people
+from fanlight.store import audit, doors, held_hits, hit_search, hits, people
 from fanlight.store.hit_search import Filter, ListedHit
 from fanlight_web import filters
 from fanlight_web.context import service, store
@@ -57,9 +57,9 @@ def person_meant(text: str) -> people.Person:
     )
 
 
-def one_page(size: int) -> tuple[list[ListedHit], str | None]:
+def one_page(size: int, only_held: bool = False) -> tuple[list[ListedHit], str | None]:
     """The hits, and the value of `after` that gives the next page."""
-    chosen = wanted()
+    chosen = replace(wanted(), held=True) if only_held else wanted()
     if after := request.args.get("after"):
         time, _, hit = after.partition("_")
         try:
@@ -70,19 +70,27 @@ def one_page(size: int) -> tuple[list[ListedHit], str | None]:
     return found[:size], f"{found[size - 1].time!r}_{found[size - 1].id}" if len(found) > size else None
 
 
-def _filters() -> dict[str, Any]:
+def kept_filters() -> dict[str, Any]:
     known = (*SEVERAL, "since", "until", "held")
     return {name: values for name, values in filters.all_given().items() if values and name in known}
 
 
 @routes.get("/hits")
-def page() -> str:
+def page() -> ResponseReturnValue:
+    if request.args.get("held") == "true":
+        return redirect(url_for("review.page", **kept_filters()))
     try:
         (found, after), fault = one_page(PAGE), None
     except RecordError as error:
         found, after, fault = [], None, f"{error}."
     return render_template(
-        "hits.html", hits=found, after=after, fault=fault, filters=_filters(), doors=doors.names(store())
+        "hits.html",
+        hits=found,
+        after=after,
+        fault=fault,
+        filters=kept_filters(),
+        doors=doors.names(store()),
+        held=held_hits.count(store()),
     )
 
 
@@ -107,7 +115,7 @@ def thumbnail(hit: str) -> Response:
 
 
 def _back() -> ResponseReturnValue:
-    return redirect(url_for(".page", after=request.args.get("after"), **_filters()), 303)
+    return redirect(url_for(".page", after=request.args.get("after"), **kept_filters()), 303)
 
 
 @routes.post("/hits/<hit>/reject")

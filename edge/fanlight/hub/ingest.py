@@ -110,6 +110,8 @@ class _Intake:
     def _correct(self, stored: Hit, sent: wire.SentHit) -> None:
         """These changes go one way only, so their order does not matter."""
         hit = replace(stored, confirmed=stored.confirmed or sent.confirmed)
+        if sent.released and not stored.held:  # the first release stored it without knowing
+            hit = replace(hit, released=True)
         if sent.clock_trusted and not stored.clock_trusted:
             hit = replace(hit, time=sent.time, doubted=None)
         if hit != stored:
