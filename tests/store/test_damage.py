@@ -17,8 +17,8 @@ from fanlight.core.settings import Settings
 from fanlight.gallery import erasure
 from fanlight.hub.restores import restore
 from fanlight.store import accounts, backup, damage, hit_search, hits, upkeep
+from fanlight.store.damage import is_damaged
 from fanlight.store.database import Store
-from fanlight.store.sqlite import is_damaged
 from services import PASSWORD, standing
 from support import ENROLLED, passages
 

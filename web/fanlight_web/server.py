@@ -61,9 +61,11 @@ def serve(service: Service, port: int) -> Iterator[Served]:
     server = _Server((settings.host, port), app, THREADS, "Fanlight", request_queue_size=256, shutdown_timeout=1)
     server.keep_alive_conn_limit, server.max_request_header_size = IDLE_CONNECTIONS, 64_000
     if settings.tls or settings.certificate or settings.key or not is_loopback(settings.host):
-        from fanlight.core.certificates import certificate_and_key, fingerprint  # slow to import
+        from fanlight.core.certificates import fingerprint  # slow to import
+        from fanlight.store.certificates import own_certificate
 
-        certificate, key = certificate_and_key(service.folder, settings)
+        with service.open() as store:
+            certificate, key = own_certificate(store, settings)
         mark = fingerprint(certificate)
         try:
             server.ssl_adapter = _Tls(str(certificate), str(key))

@@ -38,7 +38,7 @@ def examine(folder: Path, settings: Settings, trial: Callable[[], Check]) -> Ite
     if imports.ok:
         for name, check in (
             ("Models", _models),
-            ("Database", lambda: _database(folder)),
+            ("Database", lambda: _database(folder, settings)),
             ("Disk", lambda: disk_check(next(path for path in (folder, *folder.absolute().parents) if path.exists()))),
             ("Camera", lambda: _camera(folder, settings)),
             ("Hub", lambda: _hub(folder)),
@@ -74,13 +74,12 @@ def _models() -> Check:
     return Check("Models", True, "All load.")
 
 
-def _database(folder: Path) -> Check:
+def _database(folder: Path, settings: Settings) -> Check:
     from fanlight.store import damage, people
     from fanlight.store.database import Store
-    from fanlight.store.sqlite import is_damaged
 
-    if not is_damaged(folder):
-        with Store(folder) as store:
+    if not damage.is_damaged(folder):
+        with Store(folder, url=settings.hub.database) as store:
             sound = Check("Database", True, f"Sound, with {people.count(store):,} people.")
         return next(iter(damage.checks(folder)), sound)
     return Check(

@@ -4,22 +4,23 @@ import logging
 from pathlib import Path
 
 from fanlight.agent.agent import Agent
-from fanlight.core.errors import DamagedError, StoreError
+from fanlight.core.errors import DamagedError, SettingsError, StoreError
 from fanlight.core.settings import Settings
 from fanlight.store import damage, upkeep
 from fanlight.store.database import Store
 from fanlight.store.salvage import salvaging
-from fanlight.store.sqlite import is_damaged
 
 log = logging.getLogger("fanlight")
 
 
 def start(folder: Path, settings: Settings) -> Agent:
+    if settings.hub.database:
+        raise SettingsError("hub.database is only for a hub: a door keeps its data in its own folder")
     if not (folder / damage.MARK).exists():
         try:
             return Agent(folder, settings)
         except Exception as error:  # damage can show as almost any error
-            if not isinstance(error, DamagedError) and not is_damaged(folder):
+            if not isinstance(error, DamagedError) and not damage.is_damaged(folder):
                 raise
             log.warning("%s", error)
     _begin_anew(folder)

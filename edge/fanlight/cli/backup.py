@@ -15,9 +15,10 @@ from fanlight.core.errors import StoreError
 @with_site
 def backup(site: Site, file: Path, as_json: bool) -> None:
     """Save a hub's or door's data as one zip. It is safe while Fanlight runs."""
-    from fanlight.store import backup, sqlite
+    from fanlight.store import backup, database
 
-    if not (site.folder / sqlite.FILE).exists():  # or a mistyped folder would give years of empty backups
+    # Or a mistyped folder would give years of empty backups.
+    if not site.settings.hub.database and not (site.folder / database.FILE).exists():
         raise StoreError(f"There is nothing to back up in {site.folder}")
     with site.open() as store:
         backup.save(store, file)
@@ -33,7 +34,7 @@ def restore(site: Site, file: Path, as_json: bool) -> None:
     from fanlight.hub import restores
     from fanlight.store import damage
 
-    kept_erasures, kept_hits, aside = restores.restore(file, site.folder)
+    kept_erasures, kept_hits, aside = restores.restore(file, site.folder, site.settings.hub.database)
     if not kept_erasures:
         remark(
             "No sound database says who withdrew or was erased since the backup. A hub hears that from its doors."

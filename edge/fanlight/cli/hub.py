@@ -17,7 +17,7 @@ MAX_INVITATION_LENGTH = 20_000
 @page_options
 @with_site
 def hub(site: Site, host: str | None, port: int | None) -> None:
-    """Run the hub. `doors` is for the hub's machine; the other commands are for a door's."""
+    """Run the hub. `doors` and `move-database` are for the hub's machine; the other commands are for a door's."""
     if click.get_current_context().invoked_subcommand:
         return
     from fanlight.agent.watchdog import watchdog
@@ -97,3 +97,18 @@ def leave(site: Site, lose_hits: bool, as_json: bool) -> None:
         gone = joining.leave(store, lose_hits)
         upkeep.scrub_if_due(store)
     done({"left": True, "people": gone}, f"Left the hub, and erased its {gone} people here.", as_json)
+
+
+@hub.command("move-database")
+@json_option
+@with_site
+def move_database(site: Site, as_json: bool) -> None:
+    """Move a stopped hub's data from SQLite to the PostgreSQL database that hub.database names."""
+    from fanlight.store.moving import move_to_postgres
+    from fanlight.sync import link
+
+    if link.has_hub(site.folder):
+        raise click.UsageError("This data folder is a door's, and a door's data stays in SQLite.")
+    moved = move_to_postgres(site.folder, site.settings)
+    words = "Moved {people:,} people, {doors:,} doors and {hits:,} hits to PostgreSQL, and deleted the SQLite file."
+    done(moved, words.format(**moved), as_json)

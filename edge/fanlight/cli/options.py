@@ -47,7 +47,7 @@ class Site:
         from fanlight.store import upkeep
         from fanlight.store.database import Store
 
-        store = Store(self.folder)
+        store = Store(self.folder, url=self.settings.hub.database)
         upkeep.expire(store, self.settings.keep_hits_days)
         upkeep.expire_marks(store, self.settings.attendance.keep_marks_days)
         if erasure.delete_withdrawn_faces(store):

@@ -91,11 +91,16 @@ class SyncSettings(Section):
     stale_days: Annotated[float, Interval(gt=0, le=3650)] = 14
 
 
+def is_postgres_url(text: str) -> bool:
+    return text.startswith(("postgresql://", "postgres://"))
+
+
 @dataclass(frozen=True)
 class HubSettings(Section):
     """The hub itself."""
 
     silent_minutes: Annotated[float, Interval(gt=0, le=100_000)] = 10
+    database: Annotated[str, Predicate(is_postgres_url)] | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)

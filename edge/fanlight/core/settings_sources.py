@@ -50,6 +50,8 @@ def _explain(problem: "ErrorDetails") -> str:
         return "timezone: give a name that `timedatectl list-timezones` lists, such as Europe/London"
     if name == "place":
         return "place: give a name of up to 200 characters, without a semicolon"
+    if name == "hub.database":
+        return "hub.database: give a URL that begins with postgresql://"
     if name in ("zone", "ignore"):
         shape = "three or more [x, y] corners from 0 to 1, in order round an area, with no sides crossing"
         return f"zone: give {shape}" if name == "zone" else f"ignore: give a list of areas, each {shape}"

@@ -4,12 +4,13 @@ import secrets
 from collections.abc import Sequence
 
 from fanlight.core.addresses import is_safe_url
-from fanlight.core.certificates import certificate_and_key, to_pin
+from fanlight.core.certificates import to_pin
 from fanlight.core.errors import RecordError
 from fanlight.core.settings import PageSettings
 from fanlight.core.text import fault_in, tidy
 from fanlight.store import audit, doors, groups, state
 from fanlight.store.accounts import digest
+from fanlight.store.certificates import own_certificate
 from fanlight.store.database import Store
 from fanlight.store.doors import Door
 from fanlight.sync import link
@@ -25,7 +26,7 @@ def invite(store: Store, name: str, group_names: Sequence[str], url: str | None,
     with store.writing():
         if not (url := url or state.HUB_URL.get(store)) or not is_safe_url(url):
             raise RecordError("Give the hub's address as doors reach it, such as --url https://hub.example.org:8471")
-        pinned = to_pin(certificate_and_key(store.folder, page)[0]) if url.startswith("https") else None
+        pinned = to_pin(own_certificate(store, page)[0]) if url.startswith("https") else None
         if doors.find(store, name):
             doors.change(store, name, token_hash=digest(token), bundle_key=key, bundle_made_at=0)
             if group_names:

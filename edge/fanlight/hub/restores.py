@@ -11,14 +11,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from fanlight.core.errors import StoreError
+from fanlight.core.settings import PageSettings
 from fanlight.gallery import erasure
-from fanlight.store import accounts, audit, backup, damage, doors, erased, people, state, upkeep
+from fanlight.store import accounts, audit, backup, damage, doors, erased, moving, people, state, upkeep
+from fanlight.store.certificates import own_certificate
 from fanlight.store.database import Store
 from fanlight.store.doors import Door
 from fanlight.store.people import Person
 from fanlight.store.salvage import Salvage, salvaging
 
 log = logging.getLogger("fanlight")
+SERVING = "serving"  # a job that one process leads while any serves the hub
 CONSENT_FIELDS = ("consent_state", "consent", "consented_at", "consent_uid", "consent_doubtful", "delete_faces_at")
 DOOR_FIELDS = ("name", "token_hash", "bundle_key", "groups", "past_groups", "added_at")
 
@@ -51,12 +55,29 @@ class Restored(NamedTuple):
     set_aside: Path | None
 
 
-def restore(path: Path, folder: Path) -> Restored:
+def restore(path: Path, folder: Path, url: str | None = None) -> Restored:
     """Put a backup in the place of the present database, keeping its hits and all that it knows to have ended."""
+    if url:
+        return _restore_to_postgres(path, folder, url)
     with damage.replacing(folder) as (scratch, aside):
         backup.unpack(path, scratch)
-        kept_erasures, kept_hits = _take_over(folder, scratch)
-    return Restored(kept_erasures, kept_hits, aside)
+        return Restored(*_take_over(folder, scratch), aside)
+
+
+def _restore_to_postgres(path: Path, folder: Path, url: str) -> Restored:
+    """The same, by way of a SQLite copy of the present data, which is then what is set aside."""
+    with Store(folder, url=url) as store:
+        if not store.leads(SERVING):
+            raise StoreError("A process of this hub is running; stop it first")
+        with damage.in_use(folder, alone=True), damage.scratch(folder) as scratch:
+            backup.unpack(path, scratch)
+            aside = damage.set_copy_aside(store) if moving.is_in_use(store) else None
+            kept = _take_over(aside or scratch / "nothing", scratch)
+            moving.replace_from(scratch, store)
+            damage.keep_new_files(scratch, folder)
+            if (folder / "certificate.pem").exists():
+                own_certificate(store, PageSettings())
+    return Restored(*kept, aside)
 
 
 def _take_over(present_folder: Path, restored_folder: Path) -> tuple[bool, bool]:
@@ -84,6 +105,9 @@ def _keep_keys(present: Salvage, store: Store) -> None:
     keys = [present.value(state.PROOF_KEY), state.PROOF_KEY.get(store)]
     keys += present.value(state.EARLIER_PROOF_KEYS) + state.EARLIER_PROOF_KEYS.get(store)
     first, *earlier = list(dict.fromkeys(filter(None, keys))) or [""]
+    state.CERTIFICATE_AND_KEY.set(
+        store, present.value(state.CERTIFICATE_AND_KEY) or state.CERTIFICATE_AND_KEY.get(store)
+    )
     state.PROOF_KEY.set(store, first)
     state.EARLIER_PROOF_KEYS.set(store, earlier)
 

@@ -7,7 +7,7 @@ from fanlight.core.errors import StoreError, reason
 from fanlight.core.files import new_file
 from fanlight.store import audit, damage
 from fanlight.store.database import Store
-from fanlight.store.sqlite import FILE, is_damaged
+from fanlight.store.sqlite import FILE
 
 BESIDE = ("hub.json", "certificate.pem", "key.pem", "settings.toml", "models/*.npz", "tang/*.jwk")
 
@@ -33,5 +33,5 @@ def unpack(path: Path, scratch: Path) -> None:
         raise StoreError(f"{path} is damaged, or not a backup of Fanlight's") from error
     for file in files:
         file.chmod(0o600)
-    if is_damaged(scratch):
+    if damage.is_damaged(scratch):
         raise StoreError(f"The database in the backup {path} is damaged")

@@ -11,11 +11,13 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import asdict, fields
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 Values = Sequence[Any] | Mapping[str, Any]
 Row = dict[str, Any]
 Record = TypeVar("Record")
+Mode = Literal["query", "read", "write", "exclusive"]  # a query is one read by itself
+WRITING = ("write", "exclusive")
 
 
 def stored_as(column: str) -> dict[str, Any]:
@@ -65,31 +67,32 @@ def from_row(kind: type[Record], row: Row) -> Record:
 class Connection(ABC):
     """One thread's way to the database. A failure of the database is raised as a StoreError."""
 
+    is_shared = False  # between machines
     # These end a select whose rows must stay, or stay as they are, even in a transaction that is not exclusive.
     against_deletion = against_change = ""
-    _is_writing: bool | None = None  # none outside a transaction
+    _mode: Mode | None = None
 
     @contextmanager
-    def transaction(self, write: bool, exclusive: bool = True) -> Iterator[None]:
+    def transaction(self, mode: Mode) -> Iterator[None]:
         """One that is begun inside another is part of it. See `Store.writing` and `Store.reading`."""
-        if self._is_writing is not None:
-            assert self._is_writing or not write, "a transaction that reads cannot go on to write"
+        if self._mode:
+            assert self._mode in WRITING or mode not in WRITING, "a transaction that reads cannot go on to write"
             yield
             return
-        with self._transaction(write, exclusive):
-            self._is_writing = write
+        with self._transaction(mode):
+            self._mode = mode
             try:
                 yield
             finally:
-                self._is_writing = None
+                self._mode = None
 
     def execute(self, sql: str, values: Values = ()) -> int:
         """Run a statement that writes. Returns how many rows it changed."""
-        with self.transaction(write=True):
+        with self.transaction("exclusive"):
             return self._run(sql, values).rowcount
 
     def execute_many(self, sql: str, rows: Iterable[Values]) -> None:
-        with self.transaction(write=True):
+        with self.transaction("exclusive"):
             self._run_many(sql, rows)
 
     def insert(self, table: str, rows: Sequence[Row], on_conflict: str = "") -> None:
@@ -99,7 +102,7 @@ class Connection(ABC):
 
     def insert_numbered(self, table: str, row: Row) -> int | None:
         """Insert a row that the database gives its `id`. Returns that, or None if such a row is already there."""
-        with self.transaction(write=True):
+        with self.transaction("exclusive"):
             return self.value(f"{_insertion(table, tuple(row), 'do nothing')} returning id", row)
 
     def upsert(self, table: str, key: str, *rows: Row) -> None:
@@ -108,7 +111,7 @@ class Connection(ABC):
         self.insert(table, rows, f"({key}) do update set {changes}")
 
     def rows(self, sql: str, values: Values = ()) -> list[tuple]:
-        with self.transaction(write=False):
+        with self.transaction("query"):
             return self._run(sql, values).fetchall()
 
     def column(self, sql: str, values: Values = ()) -> list[Any]:
@@ -124,7 +127,7 @@ class Connection(ABC):
 
     def records(self, kind: type[Record], sql: str, values: Values = ()) -> list[Record]:
         """The rows as instances of a dataclass."""
-        with self.transaction(write=False):
+        with self.transaction("query"):
             cursor = self._run(sql, values)
             columns = [each[0] for each in cursor.description]
             return [from_row(kind, dict(zip(columns, row, strict=True))) for row in cursor.fetchall()]
@@ -149,8 +152,12 @@ class Connection(ABC):
         """Empty the database's log, which holds copies of what was deleted. False if a reader is in the way."""
 
     @abstractmethod
-    def scrub(self) -> None:
-        """Clear what traces of deleted rows can be cleared."""
+    def scrubbed_through(self) -> int:
+        """The last entry of `unscrubbed` that this data folder has dealt with, if it is still listed."""
+
+    @abstractmethod
+    def scrub(self, through: int) -> None:
+        """Clear what traces of deleted rows can be cleared, up to this entry of `unscrubbed`."""
 
     @abstractmethod
     def spare_bytes(self) -> float:
@@ -164,7 +171,7 @@ class Connection(ABC):
     def close(self) -> None: ...
 
     @abstractmethod
-    def _transaction(self, write: bool, exclusive: bool) -> AbstractContextManager[None]: ...
+    def _transaction(self, mode: Mode) -> AbstractContextManager[None]: ...
 
     @abstractmethod
     def _run(self, sql: str, values: Values) -> Any:

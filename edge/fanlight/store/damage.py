@@ -10,17 +10,28 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from fanlight.core.checks import Check
-from fanlight.core.errors import StoreError
+from fanlight.core.errors import DamagedError, StoreError
 from fanlight.core.files import locked
 from fanlight.store import audit, erased, state
 from fanlight.store.damaged_database import DamagedDatabase
 from fanlight.store.database import Store
-from fanlight.store.sqlite import FILE, explained
+from fanlight.store.sqlite import FILE, explained, read_only
 
 ASIDE = "set-aside-"
 MARK = "damaged"  # left by a service that met damage while it ran, for its next start
 
 log = logging.getLogger("fanlight")
+
+
+def is_damaged(folder: Path) -> bool:
+    """Whether the folder's database fails SQLite's own check. That reads the whole file."""
+    if not (folder / FILE).is_file():
+        return False
+    try:
+        with explained(folder), closing(read_only(folder)) as connection:
+            return connection.execute("pragma quick_check(1)").fetchone()[0] != "ok"
+    except (DamagedError, UnicodeDecodeError):  # SQLite's complaint may quote the damage
+        return True
 
 
 @contextmanager
@@ -54,7 +65,7 @@ def scratch(folder: Path) -> Iterator[Path]:
 def replacing(folder: Path) -> Iterator[tuple[Path, Path | None]]:
     """Yields a folder to build a database in, and where the present one, if any, will then be set aside."""
     with in_use(folder, alone=True), scratch(folder) as new:
-        aside = next(path for number in itertools.count(1) if not (path := folder / f"{ASIDE}{number}").exists())
+        aside = _next_aside(folder)
         yield new, aside if (folder / FILE).exists() else None
         if (folder / FILE).exists():
             aside.mkdir(mode=0o700)
@@ -64,11 +75,25 @@ def replacing(folder: Path) -> Iterator[tuple[Path, Path | None]]:
                     (folder / name).rename(aside / name)
         for name in (f"{FILE}-wal", f"{FILE}-shm", MARK):  # someone may have moved the database away without them
             (folder / name).unlink(missing_ok=True)
-        for file in sorted(path for path in new.rglob("*") if path.is_file()):
-            # The certificate, token and settings in use are newer than a backup's.
-            if not (target := folder / file.relative_to(new)).exists():
-                target.parent.mkdir(mode=0o700, exist_ok=True)
-                file.rename(target)
+        keep_new_files(new, folder)
+
+
+def keep_new_files(new: Path, folder: Path) -> None:
+    """Move in the files that the data folder lacks. The certificate, token and settings in use are the newer."""
+    for file in sorted(path for path in new.rglob("*") if path.is_file()):
+        if not (target := folder / file.relative_to(new)).exists():
+            target.parent.mkdir(mode=0o700, exist_ok=True)
+            file.rename(target)
+
+
+def _next_aside(folder: Path) -> Path:
+    return next(path for number in itertools.count(1) if not (path := folder / f"{ASIDE}{number}").exists())
+
+
+def set_copy_aside(store: Store) -> Path:
+    """For a database that is not in the data folder, and is about to be replaced."""
+    store.db.copy_to(aside := _next_aside(store.folder))
+    return aside
 
 
 def _set_aside(folder: Path) -> list[Path]:
@@ -77,6 +102,8 @@ def _set_aside(folder: Path) -> list[Path]:
 
 def expire(store: Store, now: float, oldest: float) -> None:
     """Delete those that have been here as long as a hit is kept. Times are by the retention clock."""
+    if not _set_aside(store.folder):  # another of the hub's machines may have some
+        return
     with store.writing():
         known = state.SET_ASIDE.get(store)
         first_seen = {path.name: known.get(path.name, now) for path in _set_aside(store.folder)}

@@ -4,8 +4,7 @@ import sqlite3
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -13,36 +12,13 @@ from sqlite_utils import Database
 
 from fanlight.store.connection import Row
 from fanlight.store.migrations import later_steps, migrations
-from fanlight.store.sqlite import EmptyDatabase, SqliteConnection, read_only
+from fanlight.store.sqlite import SqliteConnection, read_only, schema
 
 LAST_ROW = 2**32
 SINGLE_STEPS = 500  # into a damaged stretch, before the steps begin to grow
 UNREADABLE = (sqlite3.DatabaseError, UnicodeError)
-KINDS = {"text": str, "integer": int, "boolean": int, "real": float, "blob": bytes}
 # These are large, and no step after the first release has changed them, so they are never copied to be migrated.
 READ_IN_PLACE = ("thumbnails", "templates", "clusters")
-
-
-@dataclass(frozen=True)
-class Table:
-    """What a table should hold."""
-
-    kinds: dict[str, type]  # by column
-    has_rowid: bool
-
-
-@cache
-def schema(steps: int | None = None) -> dict[str, Table]:
-    """The tables after all the later migrations, or the first few. Each comes after those that it refers to."""
-    with closing(EmptyDatabase(steps)) as empty:
-        return {
-            table.name: Table(
-                {column.name: KINDS[column.type.lower()] for column in table.columns},
-                "without rowid" not in table.schema,
-            )
-            for table in empty.utils.tables
-            if not table.name.startswith(("_", "sqlite_"))
-        }
 
 
 class DamagedDatabase:
@@ -139,7 +115,7 @@ def _columns(steps: int) -> set[tuple[str, str]]:
 
 def copy_rows(db: SqliteConnection, table: str, rows: Iterable[Row], on_conflict: str = "ignore") -> None:
     """Insert rows that were read out of another database, but for those whose person or hit is not in this one."""
-    with db.transaction(write=True):
+    with db.transaction("exclusive"):
         for row in rows:
             places = ", ".join(f":{column}" for column in row)
             with suppress(sqlite3.IntegrityError):

@@ -2,19 +2,52 @@
 
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from fanlight.core.clock import Clock
+from fanlight.core.errors import SettingsError, StoreError
 from fanlight.store.connection import Connection
-from fanlight.store.sqlite import SqliteConnection
+from fanlight.store.sqlite import FILE, SqliteConnection, explained
+
+if TYPE_CHECKING:
+    from fanlight.store.postgres import PostgresConnection
+
+ELSEWHERE = "database-elsewhere"  # marks the data folder of a hub on PostgreSQL
+
+
+def open_postgres(folder: Path, url: str) -> "PostgresConnection":
+    try:
+        from fanlight.store.postgres import PostgresConnection  # a door has no need of it, or of its memory
+    except ImportError as error:
+        raise SettingsError("hub.database needs Fanlight to be installed with its extra, fanlight[postgres]") from error
+    return PostgresConnection(folder, url)
+
+
+def _connect(folder: Path, url: str | None) -> Connection:
+    """It refuses to guess between two databases: an erasure in the wrong one would seem to have worked."""
+    with explained(folder):
+        has_file, is_elsewhere = (folder / FILE).exists(), (folder / ELSEWHERE).exists()
+        if url and has_file:
+            raise StoreError(
+                f"hub.database is set, but the data is in {folder / FILE}; see `fanlight hub move-database`"
+            )
+        if not url and is_elsewhere and not has_file:
+            raise StoreError(f"The data of {folder} is in PostgreSQL, but the setting hub.database is missing")
+        if not url:
+            return SqliteConnection(folder)
+        connection = open_postgres(folder, url)
+        if not is_elsewhere:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            (folder / ELSEWHERE).touch()
+        return connection
 
 
 class Store:
     """A data folder and its database, for the thread that opened it. Only this package may use `db`."""
 
-    def __init__(self, folder: Path, clock: Clock | None = None) -> None:
+    def __init__(self, folder: Path, clock: Clock | None = None, url: str | None = None) -> None:
         self.folder, self.clock = folder, clock or Clock()
-        self.db: Connection = SqliteConnection(folder)
+        self._url, self.db = url, _connect(folder, url)
 
     def another(self) -> "Store":
         """A new connection to the same data. Any thread may ask for one, even after this one is closed."""
@@ -25,11 +58,11 @@ class Store:
 
         One that is not `exclusive` takes no turn on PostgreSQL, and must itself lock the rows that it relies on.
         """
-        return self.db.transaction(write=True, exclusive=exclusive)
+        return self.db.transaction("exclusive" if exclusive else "write")
 
     def reading(self) -> AbstractContextManager[None]:
         """Several reads of one moment."""
-        return self.db.transaction(write=False)
+        return self.db.transaction("read")
 
     def leads(self, job: str) -> bool:
         """Whether it falls to this process, of all that serve a hub, to do this job now."""

@@ -89,10 +89,6 @@ def mark_for_scrub(store: Store, ids: Iterable[str], digests: Iterable[str]) -> 
 
 def unscrubbed(store: Store) -> tuple[int, list[str], set[str]]:
     """What was deleted and may have left traces: the last entry's number, the uids, and the keyed hashes."""
-    rows = dict(store.db.rows("select id, uid from unscrubbed"))
+    rows = dict(store.db.rows("select id, uid from unscrubbed where id > ?", [store.db.scrubbed_through()]))
     uids = [uid for uid in rows.values() if not uid.startswith("#")]
     return max(rows, default=0), uids, {uid[1:] for uid in rows.values() if uid.startswith("#")}
-
-
-def mark_scrubbed(store: Store, through: int) -> None:
-    store.db.execute("delete from unscrubbed where id <= ?", [through])

@@ -11,9 +11,9 @@ from typing import Any, TypeVar
 from fanlight.core.machine import LOW_DISK
 from fanlight.store import lessons, marks, retention_clock, state
 from fanlight.store.connection import Row, from_row
-from fanlight.store.damaged_database import DamagedDatabase, copy_rows, schema
+from fanlight.store.damaged_database import DamagedDatabase, copy_rows
 from fanlight.store.database import Store
-from fanlight.store.sqlite import SqliteConnection
+from fanlight.store.sqlite import SqliteConnection, schema
 
 Value = TypeVar("Value")
 COUNT_TABLES = ("counts", "expression_counts", "withdrawn_hits", "released_hits")

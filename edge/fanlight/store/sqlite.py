@@ -7,7 +7,9 @@ import shutil
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from dataclasses import dataclass
 from functools import cache, lru_cache
+from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import Any
 
@@ -15,13 +17,14 @@ from sqlite_utils import Database, Migrations
 
 from fanlight.core.errors import DamagedError, FullError, StoreError, reason
 from fanlight.core.files import locked
-from fanlight.store.connection import Connection, Values
+from fanlight.store.connection import WRITING, Connection, Mode, Values
 from fanlight.store.migrations import later_steps, migrations
 
 FILE = "fanlight.db"
 BUSY_SECONDS = 30
 LOG_BYTES = 8_000_000  # after one large write, the log shrinks back to this
 FAULTS = {sqlite3.SQLITE_FULL: FullError, sqlite3.SQLITE_CORRUPT: DamagedError, sqlite3.SQLITE_NOTADB: DamagedError}
+KINDS = {"text": str, "integer": int, "boolean": int, "real": float, "blob": bytes}
 # FULL, or a power cut may take back the last commits.
 PRAGMAS = ("synchronous = full", "foreign_keys = on", "secure_delete = on", f"journal_size_limit = {LOG_BYTES}")
 
@@ -43,17 +46,6 @@ def explained(folder: Path) -> Iterator[None]:
 
 def read_only(folder: Path) -> sqlite3.Connection:
     return sqlite3.connect(f"{(folder / FILE).absolute().as_uri()}?mode=ro", uri=True)
-
-
-def is_damaged(folder: Path) -> bool:
-    """Whether the folder's database fails SQLite's own check. That reads the whole file."""
-    if not (folder / FILE).is_file():
-        return False
-    try:
-        with explained(folder), closing(read_only(folder)) as connection:
-            return connection.execute("pragma quick_check(1)").fetchone()[0] != "ok"
-    except (DamagedError, UnicodeDecodeError):  # SQLite's complaint may quote the damage
-        return True
 
 
 @cache
@@ -106,9 +98,9 @@ class SqliteConnection(Connection):
             later = Migrations(migrations.name)
             for name in list(later_steps)[:steps]:
                 later(name=name)(lambda _, name=name: later_steps[name](self))  # type: ignore[misc]
-            self._is_writing = True  # sqlite-utils wraps each step in a transaction
+            self._mode = "exclusive"  # sqlite-utils wraps each step in a transaction
             later.apply(self.utils)
-            self._is_writing = None
+            self._mode = None
 
     def _applied(self) -> set[str]:
         return {step.name for step in migrations.applied(self.utils)}
@@ -118,8 +110,9 @@ class SqliteConnection(Connection):
         return locked(self.folder / "write.lock")
 
     @contextmanager
-    def _transaction(self, write: bool, exclusive: bool) -> Iterator[None]:
-        with explained(self.folder), self._turn() if write else nullcontext(), self.utils.atomic():
+    def _transaction(self, mode: Mode) -> Iterator[None]:
+        turn = self._turn() if mode in WRITING else nullcontext()
+        with explained(self.folder), turn, nullcontext() if mode == "query" else self.utils.atomic():
             yield
 
     def _run(self, sql: str, values: Values) -> sqlite3.Cursor:
@@ -146,7 +139,10 @@ class SqliteConnection(Connection):
         with explained(self.folder), self._turn():
             return not self.driver.execute("pragma wal_checkpoint(truncate)").fetchone()[0]
 
-    def scrub(self) -> None:
+    def scrubbed_through(self) -> int:
+        return 0
+
+    def scrub(self, through: int) -> None:
         """Rewrite the file: `secure_delete` misses the copies that a row leaves when it moves between pages."""
         if shutil.disk_usage(self.folder).free < 2 * (self.folder / FILE).stat().st_size:
             raise FullError("What was erased may leave traces until the disk has room for twice the database")
@@ -154,6 +150,7 @@ class SqliteConnection(Connection):
             self.utils.vacuum()
         if not self.checkpoint():
             raise StoreError(f"Erased, but copies stay in {self.folder} until the program that is reading it closes")
+        self.execute("delete from unscrubbed where id <= ?", [through])
 
     def spare_bytes(self) -> float:
         return self.value("select freelist_count * page_size from pragma_freelist_count, pragma_page_size")
@@ -166,7 +163,7 @@ class SqliteConnection(Connection):
         self.driver.close()
 
 
-class EmptyDatabase(SqliteConnection):
+class _EmptyDatabase(SqliteConnection):
     """The schema alone, in memory."""
 
     def __init__(self, steps: int | None = None) -> None:
@@ -176,3 +173,30 @@ class EmptyDatabase(SqliteConnection):
 
     def _turn(self) -> AbstractContextManager[None]:
         return nullcontext()
+
+
+@dataclass(frozen=True)
+class Table:
+    """What a table should hold."""
+
+    kinds: dict[str, type]  # by column
+    has_rowid: bool
+
+    @property
+    def columns(self) -> str:
+        return ", ".join(f'"{name}"' for name in self.kinds)
+
+
+@cache
+def schema(steps: int | None = None) -> dict[str, Table]:
+    """The tables after all the later migrations, or the first few. Each comes after those that it refers to."""
+    with closing(_EmptyDatabase(steps)) as empty:
+        tables = {table.name: table for table in empty.utils.tables if not table.name.startswith(("_", "sqlite_"))}
+        parents = {name: {key.other_table for key in table.foreign_keys} - {name} for name, table in tables.items()}
+        return {
+            name: Table(
+                {column.name: KINDS[column.type.lower()] for column in tables[name].columns},
+                "without rowid" not in tables[name].schema,
+            )
+            for name in TopologicalSorter(parents).static_order()
+        }

@@ -104,5 +104,6 @@ BUNDLES_OUT = Key[list[tuple[str, int]]]("bundles_out", [])  # each one's stamp,
 # Of a hub
 HUB_ID = Key[str]("hub_id", "")
 HUB_URL = Key[str | None]("hub_url", None)
+CERTIFICATE_AND_KEY = Key[list[str]]("certificate_and_key", [])  # as PEM, where several machines share them
 RESTORED_AT = Key[float | None]("restored_at", None)
 UNSENDABLE = Key[list[str]]("unsendable", [])  # the uids of people whose record is too damaged to send to a door

@@ -64,8 +64,7 @@ def scrub_if_due(store: Store) -> None:
     # Taking the scratch folder empties it of what a backup that was cut off has left.
     with damage.scratch(store.folder):
         damage.erase(store, uids, hashes)
-    store.db.scrub()
-    erased.mark_scrubbed(store, last)
+    store.db.scrub(last)
 
 
 def release_reserve(folder: Path) -> bool:

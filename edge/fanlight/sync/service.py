@@ -46,7 +46,7 @@ class Service:
         return socket.gethostname()
 
     def open(self) -> Store:
-        return Store(self.folder, self.clock)
+        return Store(self.folder, self.clock, self.settings.hub.database)
 
     @contextmanager
     def working(self) -> Iterator[None]:
