@@ -10,6 +10,9 @@ from fanlight.core import models
 from fanlight.demo.cast import id_photo
 from fanlight.demo.stage import Walk, stage
 from fanlight.harvest.finder import FaceFinder
+from fanlight.store.postgres import close_pools
+from postgres import Server, move
+from services import free_port
 from support import ENROLLED, Cli, save, write_video
 
 cv2.setNumThreads(1)
@@ -37,10 +40,26 @@ def enrolled_once(tmp_path_factory, id_photos):
     return cli.data
 
 
+@pytest.fixture(scope="session")
+def postgres():
+    with Server(free_port(), fsync="off") as server:
+        yield server
+
+
 @pytest.fixture
-def data(tmp_path, enrolled_once):
+def database():
+    """Where `data` keeps its records, unless a test is marked `on_both_databases` or `on_postgres`."""
+    return "sqlite"
+
+
+@pytest.fixture
+def data(request, tmp_path, enrolled_once, database):
     """A data folder of the test's own, with some of the cast enrolled."""
-    return shutil.copytree(enrolled_once, tmp_path / "data")
+    folder = shutil.copytree(enrolled_once, tmp_path / "data")
+    if database == "postgres":
+        move(folder, request.getfixturevalue("postgres").new_database())
+    yield folder
+    close_pools()
 
 
 @pytest.fixture

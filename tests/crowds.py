@@ -19,6 +19,7 @@ from fanlight.gallery.matchers import CLASSIC_WEIGHT, Default
 from fanlight.harvest.align import align
 from fanlight.store import faces, hits, retention_clock, templates
 from fanlight.store.database import Store
+from postgres import open_store
 
 
 @cache
@@ -56,7 +57,7 @@ def passage(person, moment=None, score=0.5, **more):
 def record(where, person, moment=None, settings=None, **more):
     """`where` is a store or a data folder."""
     if not isinstance(where, Store):
-        with Store(where) as store:
+        with open_store(where) as store:
             return record(store, person, moment, settings, **more)
     return hits.record(
         where, passage(person, where.clock.now() if moment is None else moment, **more), settings or Settings()

@@ -22,6 +22,7 @@ from fanlight.demo.stage import Walk, stage
 from fanlight.hub import invitations
 from fanlight.store.database import Store
 from fanlight.sync import joining
+from postgres import open_store
 from support import FANLIGHT, eventually
 
 PASSWORD = "a long pass phrase"
@@ -117,7 +118,7 @@ def in_view(agent):
 
 
 def join(hub_folder, door_folder, url, name="north", groups=()):
-    with Store(hub_folder) as hub, Store(door_folder) as door:
+    with open_store(hub_folder) as hub, Store(door_folder) as door:
         joining.join(door, link := invitations.invite(hub, name, groups, url, Settings().page))
     return link
 

@@ -53,5 +53,4 @@ def test_links_lead_somewhere():
 
 
 def test_ci_runs_the_readme_s_test_command():
-    (command,) = re.findall(r"^.*&& \.venv/bin/pytest -n auto$", (ROOT / "README.md").read_text(), re.MULTILINE)
-    assert command in (ROOT / ".ci/run").read_text()
+    assert all(re.search("^tests/run$", (ROOT / name).read_text(), re.MULTILINE) for name in ("README.md", ".ci/run"))

@@ -2,13 +2,14 @@ from contextlib import ExitStack
 
 import pytest
 
-from fanlight.core.settings import Settings
+from fanlight.core.settings_sources import load_settings
 from fanlight.gallery.matchers import Default
 from fanlight.hub.hub import Hub
 from fanlight.store.database import Store
 from fanlight.sync import link
 from fanlight.sync.client import Client
 from fanlight_web.server import serve
+from postgres import open_store
 from services import join
 
 
@@ -30,7 +31,7 @@ class Door:
 @pytest.fixture
 def hub(data):
     """The store of a hub that has some of the cast enrolled, and serves on a thread."""
-    with serve(Hub(data, Settings()), 0) as site, Store(data) as store:
+    with serve(Hub(data, load_settings(data)), 0) as site, open_store(data) as store:
         store.url = site.url
         yield store
 

@@ -1,8 +1,11 @@
 import pytest
 
 from crowds import record
+from postgres import on_both_databases
 from services import STAGED_DOOR, Process, Visitor, free_port, join
 from support import ENROLLED, Cli, eventually
+
+pytestmark = on_both_databases
 
 
 @pytest.fixture

@@ -16,7 +16,10 @@ from fanlight.store import doors, people, upkeep
 from fanlight.store.groups import assign, of
 from fanlight.sync import apply_changes, joining, uploads, wire
 from fanlight.sync.service import gallery_check
+from postgres import on_both_databases
 from support import ENROLLED, Cli, save, stored_bytes
+
+pytestmark = on_both_databases
 
 
 def named(store, role, **settings):

@@ -13,6 +13,9 @@ from fanlight.store import counts, hit_search, hits, people, upkeep
 from fanlight.store.groups import assign
 from fanlight.sync import joining, uploads, wire
 from fanlight.sync.uplink import backlog_check
+from postgres import on_both_databases
+
+pytestmark = on_both_databases
 
 
 def held(store):

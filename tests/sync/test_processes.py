@@ -19,17 +19,20 @@ from fanlight.core.settings import Settings
 from fanlight.store.database import Store
 from fanlight.sync import link
 from fanlight.sync.client import Client
+from postgres import add_settings, on_both_databases, open_store
 from services import STAGED_DOOR, Process, Visitor, free_port, join
 from support import ENROLLED, Cli, eventually
 
+pytestmark = on_both_databases
+
 
 def count(cli, table):
-    with Store(cli.data) as store:
+    with open_store(cli.data) as store:
         return store.db.count(table)
 
 
 def hit_ids(cli):
-    with Store(cli.data) as store:
+    with open_store(cli.data) as store:
         return sorted(store.db.column("select id from hits"))
 
 
@@ -79,7 +82,7 @@ def in_between(door, answer):
 
 
 def test_a_door_joins_over_tls_names_the_hub_s_people_and_shows_on_the_fleet_page(cli, new_cli, clip):
-    (cli.data / "settings.toml").write_text("[page]\ntls = true")
+    add_settings(cli.data, "[page]\ntls = true")
     with Process(cli, "hub", "--port", 0) as hub, Visitor(hub.url, verify=False) as admin:
         admin.get(hub.link)
         invitation = cli("hub", "doors", "add", "North gate").stdout
@@ -94,7 +97,7 @@ def test_a_door_joins_over_tls_names_the_hub_s_people_and_shows_on_the_fleet_pag
 
 
 def test_another_certificate_is_not_trusted(cli, tmp_path):
-    (cli.data / "settings.toml").write_text("[page]\ntls = true")
+    add_settings(cli.data, "[page]\ntls = true")
     with Process(cli, "hub", "--port", 0) as hub:
         real = join(cli.data, tmp_path / "north", hub.url)
         other = certificate_and_key(tmp_path, Settings().page)[0].read_text()
@@ -164,7 +167,7 @@ def test_a_running_door_rides_out_an_outage_and_either_side_being_killed_mid_bat
 
 
 def test_a_door_that_falls_silent_raises_an_alert_that_ends_when_it_is_back(cli, tmp_path):
-    (cli.data / "settings.toml").write_text("[hub]\nsilent_minutes = 0.03")
+    add_settings(cli.data, "[hub]\nsilent_minutes = 0.03")
     with Process(cli, "hub", "--port", 0) as hub, Visitor(hub.url) as admin:
         admin.get(hub.link)
         joined = join(cli.data, tmp_path / "north", hub.url)
@@ -176,7 +179,9 @@ def test_a_door_that_falls_silent_raises_an_alert_that_ends_when_it_is_back(cli,
 
 
 @pytest.mark.parametrize("how", ["by the command", "on a new machine"])
-def test_a_restored_hub_is_noticed_gets_its_hits_again_and_brings_nobody_back(cli, served, north, tmp_path, how):
+def test_a_restored_hub_is_noticed_gets_its_hits_again_and_brings_nobody_back(
+    request, database, cli, served, north, tmp_path, how
+):
     record(north.data, "plum")
     north("hub", "sync")
     cli("backup", backup := tmp_path / "hub.zip")
@@ -187,9 +192,11 @@ def test_a_restored_hub_is_noticed_gets_its_hits_again_and_brings_nobody_back(cl
     served.kill()
     if how == "on a new machine":
         shutil.rmtree(cli.data)
+        if database == "postgres":
+            add_settings(cli.data, f"hub.database = '{request.getfixturevalue('postgres').new_database()}'")
     assert cli.lines("restore", backup)[0]["kept_erasures"] == (how == "by the command")
     assert (count(cli, "hits"), count(cli, "people")) == ((2, 4) if how == "by the command" else (1, 5))
-    with Store(cli.data) as store:  # its revision passes the door's again
+    with open_store(cli.data) as store:  # its revision passes the door's again
         add_people(store, ["new-1", "new-2"])
     assert served.start().url
     north("hub", "sync")
