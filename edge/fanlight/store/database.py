@@ -51,7 +51,7 @@ class Store:
 
     def another(self) -> "Store":
         """A new connection to the same data. Any thread may ask for one, even after this one is closed."""
-        return Store(self.folder, self.clock)
+        return Store(self.folder, self.clock, self._url)
 
     def writing(self, exclusive: bool = True) -> AbstractContextManager[None]:
         """A transaction: all or nothing. Writers take turns, so what it reads cannot go stale before it writes.
