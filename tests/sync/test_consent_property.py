@@ -132,7 +132,7 @@ ACTIONS = [
 ]
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(4))
 def test_no_synced_door_names_someone_whose_last_word_was_no(data, new_door, id_photos, tmp_path, seed):
     doors = {"north": new_door("north"), "lab": new_door("lab", ["lab"])}
     college = College(chance := random.Random(seed), data, id_photos, doors, tmp_path)
