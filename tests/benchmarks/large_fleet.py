@@ -35,7 +35,8 @@ FAULTS = ("first hub", "second hub", "first hub", "database", "second hub", "fir
 NGINX = """daemon off; pid nginx.pid; events {{ worker_connections 4096; }}
 http {{ access_log off; client_body_temp_path body; proxy_temp_path proxy; fastcgi_temp_path other;
     uwsgi_temp_path other; scgi_temp_path other; client_max_body_size 16m; client_body_buffer_size 4m;
-    upstream hub {{ least_conn; server 127.0.0.1:{1} fail_timeout=1; server 127.0.0.1:{2} fail_timeout=1; keepalive 32; }}
+    upstream hub {{ least_conn; server 127.0.0.1:{1} fail_timeout=1; server 127.0.0.1:{2} fail_timeout=1;
+        keepalive 32; }}
     server {{ listen 127.0.0.1:{0}; location / {{
         proxy_pass http://hub; proxy_http_version 1.1; proxy_set_header Connection "";
         proxy_next_upstream error non_idempotent; }} }} }}"""

@@ -26,7 +26,8 @@ from support import Cli
 PEOPLE, HITS, DOORS, DAYS = 50_000, 5_000_000, 1000, 25
 ADD_HITS = """
     insert into hits (id, person, time, score, lived, sequence, door)
-    select md5(number::text), (number % :people)::text, :now - age, 0.6, :lived - age, number, 'door ' || number % :doors
+    select md5(number::text), (number % :people)::text, :now - age, 0.6, :lived - age, number,
+        'door ' || number % :doors
     from (select number, (:hits - number) * :step as age from generate_series(1, :hits::int) as number) as made"""
 ADD_COUNTS = """
     insert into counts (quarter_hour, door, named, strangers, sent)

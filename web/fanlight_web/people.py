@@ -38,7 +38,7 @@ def summary(person: Person) -> dict[str, Any]:
 
 
 def to_person(uid: str) -> ResponseReturnValue:
-    return redirect(url_for(".person", uid=uid), 303)
+    return redirect(url_for("people.person", uid=uid), 303)
 
 
 def _report(outcomes: list[Outcome]) -> None:
