@@ -172,8 +172,16 @@ def test_a_backup_from_postgresql_restores_to_sqlite(cli, new_cli, tmp_path):
     assert (new_cli.data / "fanlight.db").exists()
 
 
-def test_a_newer_database_is_refused(cli, postgres):
-    move(cli.data, postgres.new_database())
+@on_postgres
+def test_a_newer_database_is_refused_but_a_restore_rolls_it_back_with_its_hits(cli, tmp_path):
+    cli("backup", tmp_path / "before.zip")
+    record(cli.data, "blue")
     with open_store(cli.data) as store:
-        store.db.insert("applied_steps", [{"name": "from_the_future"}])
+        store.db.define("create table future (id text)", "create table others (id text)")
+        store.db.define("alter table hits add column weather text")
+        store.db.insert("applied_steps", [{"name": "from_the_future", "tables": "future"}])
     assert "newer Fanlight" in cli.failure("people", "list")
+    assert cli.lines("restore", tmp_path / "before.zip")[0]["kept_hits"]
+    assert len(cli.lines("hits", "list")) == 1
+    with open_store(cli.data) as store:
+        assert store.db.count("pg_tables", "tablename = 'future'") == store.db.count("others") == 0

@@ -6,9 +6,10 @@ from fanlight.core.checks import Check
 from fanlight.core.clock import Clock
 from fanlight.core.errors import SyncError
 from fanlight.core.settings import Settings
-from fanlight.hub import feed, fleet, ingest, restores
+from fanlight.hub import feed, fleet, ingest
 from fanlight.store.database import Store
 from fanlight.store.doors import Door
+from fanlight.store.moving import SERVING
 from fanlight.store.workers import Worker
 from fanlight.sync import link, wire
 from fanlight.sync.service import Service
@@ -27,7 +28,7 @@ class Hub(Service):
         self.workers.append(Worker("Alerts", self._watch_doors, min(self._patience / 4, 10)))
 
     def _watch_doors(self, store: Store) -> None:
-        if store.leads(restores.SERVING) and self.clock.uptime() - self._started > min(self._patience, GRACE_SECONDS):
+        if store.leads(SERVING) and self.clock.uptime() - self._started > min(self._patience, GRACE_SECONDS):
             fleet.raise_alerts(store, self.settings)
 
     def take(self, store: Store, door: Door, upload: wire.Upload) -> wire.Receipt:

@@ -11,18 +11,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from fanlight.core.errors import StoreError
-from fanlight.core.settings import PageSettings
 from fanlight.gallery import erasure
 from fanlight.store import accounts, audit, backup, damage, doors, erased, moving, people, state, upkeep
-from fanlight.store.certificates import own_certificate
 from fanlight.store.database import Store
 from fanlight.store.doors import Door
 from fanlight.store.people import Person
 from fanlight.store.salvage import Salvage, salvaging
 
 log = logging.getLogger("fanlight")
-SERVING = "serving"  # a job that one process leads while any serves the hub
 CONSENT_FIELDS = ("consent_state", "consent", "consented_at", "consent_uid", "consent_doubtful", "delete_faces_at")
 DOOR_FIELDS = ("name", "token_hash", "bundle_key", "groups", "past_groups", "added_at")
 
@@ -57,27 +53,10 @@ class Restored(NamedTuple):
 
 def restore(path: Path, folder: Path, url: str | None = None) -> Restored:
     """Put a backup in the place of the present database, keeping its hits and all that it knows to have ended."""
-    if url:
-        return _restore_to_postgres(path, folder, url)
-    with damage.replacing(folder) as (scratch, aside):
+    with moving.replacing_postgres(folder, url) if url else damage.replacing(folder) as (scratch, aside):
         backup.unpack(path, scratch)
-        return Restored(*_take_over(folder, scratch), aside)
-
-
-def _restore_to_postgres(path: Path, folder: Path, url: str) -> Restored:
-    """The same, by way of a SQLite copy of the present data, which is then what is set aside."""
-    with Store(folder, url=url) as store:
-        if not store.leads(SERVING):
-            raise StoreError("A process of this hub is running; stop it first")
-        with damage.in_use(folder, alone=True), damage.scratch(folder) as scratch:
-            backup.unpack(path, scratch)
-            aside = damage.set_copy_aside(store) if moving.is_in_use(store) else None
-            kept = _take_over(aside or scratch / "nothing", scratch)
-            moving.replace_from(scratch, store)
-            damage.keep_new_files(scratch, folder)
-            if (folder / "certificate.pem").exists():
-                own_certificate(store, PageSettings())
-    return Restored(*kept, aside)
+        present = (aside or scratch / "nothing") if url else folder
+        return Restored(*_take_over(present, scratch), aside)
 
 
 def _take_over(present_folder: Path, restored_folder: Path) -> tuple[bool, bool]:

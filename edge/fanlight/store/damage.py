@@ -65,7 +65,7 @@ def scratch(folder: Path) -> Iterator[Path]:
 def replacing(folder: Path) -> Iterator[tuple[Path, Path | None]]:
     """Yields a folder to build a database in, and where the present one, if any, will then be set aside."""
     with in_use(folder, alone=True), scratch(folder) as new:
-        aside = _next_aside(folder)
+        aside = next_aside(folder)
         yield new, aside if (folder / FILE).exists() else None
         if (folder / FILE).exists():
             aside.mkdir(mode=0o700)
@@ -86,14 +86,8 @@ def keep_new_files(new: Path, folder: Path) -> None:
             file.rename(target)
 
 
-def _next_aside(folder: Path) -> Path:
+def next_aside(folder: Path) -> Path:
     return next(path for number in itertools.count(1) if not (path := folder / f"{ASIDE}{number}").exists())
-
-
-def set_copy_aside(store: Store) -> Path:
-    """For a database that is not in the data folder, and is about to be replaced."""
-    store.db.copy_to(aside := _next_aside(store.folder))
-    return aside
 
 
 def _set_aside(folder: Path) -> list[Path]:

@@ -15,16 +15,16 @@ if TYPE_CHECKING:
 ELSEWHERE = "database-elsewhere"  # marks the data folder of a hub on PostgreSQL
 
 
-def open_postgres(folder: Path, url: str) -> "PostgresConnection":
+def open_postgres(folder: Path, url: str, even_if_newer: bool = False) -> "PostgresConnection":
     try:
         from fanlight.store.postgres import PostgresConnection  # a door has no need of it, or of its memory
     except ImportError as error:
         raise SettingsError("hub.database needs Fanlight to be installed with its extra, fanlight[postgres]") from error
-    return PostgresConnection(folder, url)
+    return PostgresConnection(folder, url, even_if_newer)
 
 
 def _connect(folder: Path, url: str | None) -> Connection:
-    """It refuses to guess between two databases: an erasure in the wrong one would seem to have worked."""
+    """Open the folder's database. It never guesses between two: an erasure in the wrong one would seem to work."""
     with explained(folder):
         has_file, is_elsewhere = (folder / FILE).exists(), (folder / ELSEWHERE).exists()
         if url and has_file:

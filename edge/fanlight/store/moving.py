@@ -1,20 +1,19 @@
-"""Moves a hub's data from its SQLite file to PostgreSQL."""
+"""Fills a hub's PostgreSQL database from a SQLite file: its own, when it moves, or a backup's."""
 
-from contextlib import closing
+import shutil
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
 
 from fanlight.core.errors import SettingsError, StoreError
-from fanlight.core.settings import Settings
+from fanlight.core.settings import PageSettings, Settings
 from fanlight.store import audit, damage
 from fanlight.store.certificates import own_certificate
 from fanlight.store.connection import Connection
 from fanlight.store.database import Store, open_postgres
 from fanlight.store.sqlite import FILE, SqliteConnection
 
-if TYPE_CHECKING:
-    from fanlight.store.postgres import PostgresConnection
-
+SERVING = "serving"  # a job that one process leads while any serves the hub
 TELLING_TABLES = ("people", "doors", "accounts", "erased")  # a database without these has never been a hub's
 
 
@@ -22,20 +21,33 @@ def _is_in_use(db: Connection) -> bool:
     return any(db.count(table) for table in TELLING_TABLES)
 
 
-def is_in_use(store: Store) -> bool:
-    return _is_in_use(store.db)
-
-
 def _delete_file(folder: Path) -> None:
     for name in (FILE, f"{FILE}-wal", f"{FILE}-shm"):
         (folder / name).unlink(missing_ok=True)
 
 
-def replace_from(folder: Path, store: Store) -> None:
-    """Put the rows of a folder's SQLite file in the place of all of a PostgreSQL store's, and delete the file."""
-    with closing(SqliteConnection(folder)) as source:
-        cast("PostgresConnection", store.db).replace_with(source)
-    _delete_file(folder)
+@contextmanager
+def replacing_postgres(folder: Path, url: str) -> Iterator[tuple[Path, Path | None]]:
+    """As `damage.replacing`, for a hub on PostgreSQL. What is set aside is a SQLite copy, which is made first."""
+    with closing(open_postgres(folder, url, even_if_newer=True)) as db:  # as after an upgrade that failed
+        if not db.leads(SERVING):
+            raise StoreError("A process of this hub is running; stop it first")
+        with damage.in_use(folder, alone=True), damage.scratch(folder) as scratch:
+            if aside := damage.next_aside(folder) if _is_in_use(db) else None:
+                db.copy_to(aside)
+            try:
+                yield scratch, aside
+                with closing(SqliteConnection(scratch)) as source:
+                    db.replace_with(source)
+            except BaseException:
+                if aside:  # nothing has been replaced
+                    shutil.rmtree(aside)
+                raise
+            _delete_file(scratch)
+            damage.keep_new_files(scratch, folder)
+    if (folder / "certificate.pem").exists():
+        with Store(folder, url=url) as store:
+            own_certificate(store, PageSettings())
 
 
 def move_to_postgres(folder: Path, settings: Settings) -> dict[str, int]:

@@ -87,14 +87,14 @@ class PostgresConnection(Connection):
     is_shared = True
     against_deletion, against_change = "for key share", "for no key update"
 
-    def __init__(self, folder: Path, url: str) -> None:
+    def __init__(self, folder: Path, url: str, even_if_newer: bool = False) -> None:
         self._folder, self._url = folder, url
         self._driver: psycopg.Connection
         self._leader: psycopg.Connection | None = None  # holds the locks of the jobs that it leads
         self._jobs = set[str]()
         with _pools_lock:
             if url not in _pools:
-                self._migrate()
+                self._migrate(even_if_newer)
                 _pools[url] = ConnectionPool(
                     url,
                     kwargs=OPTIONS,
@@ -111,9 +111,11 @@ class PostgresConnection(Connection):
         _password_in(self._url)
         return _configure(psycopg.connect(self._url, **OPTIONS))
 
-    def _migrate(self) -> None:
+    def _migrate(self, even_if_newer: bool) -> None:
         with self._explained(), self._connect() as self._driver:
             self._mode = "exclusive"
+            if postgres_schema.is_newer(self) and not even_if_newer:
+                raise StoreError("The hub's PostgreSQL database was written by a newer Fanlight; upgrade to open it")
             if postgres_schema.pending(self):
                 with self._driver.transaction():
                     self._driver.execute(postgres_schema.TAKE_TURN)
@@ -205,6 +207,8 @@ class PostgresConnection(Connection):
     def replace_with(self, source: SqliteConnection) -> None:
         """Take a SQLite database's rows in place of all that is here: all of them, or none."""
         with self.transaction("exclusive"), source.transaction("read"):
+            if postgres_schema.is_newer(self):
+                postgres_schema.rebuild(self)
             self._driver.execute(f"truncate {', '.join(schema())}")
             for name, table in schema().items():
                 self._driver.execute(f"alter table {name} disable trigger user")

@@ -6,7 +6,6 @@ from typing import Any
 
 from sqlite_utils import Database
 
-from fanlight.core.errors import StoreError
 from fanlight.store.connection import Connection
 from fanlight.store.migrations import later_steps, migrations
 
@@ -58,29 +57,45 @@ def _first_release(db: Connection) -> None:
     recorder: Any = SimpleNamespace(execute=statements.append)
     for step in migrations.pending(Database(memory=True, execute_plugins=False)):
         step.fn(recorder)
-    db.define("create table applied_steps (name text primary key)")
+    db.define("create table applied_steps (name text primary key, tables text not null)")
     db.define(*(statement for statement in statements if not statement.startswith("create trigger")))
     for name, (when, body) in TRIGGERS.items():
         db.define(
-            f"create function {name}() returns trigger language plpgsql as $$ begin {body}; return null; end $$",
+            f"create or replace function {name}() returns trigger language plpgsql as $$ begin {body}; return null; end $$",
             f"create trigger {name} after {when} execute function {name}()",
         )
 
 
+def _applied(db: Connection) -> dict[str, str]:
+    """The steps that the database has had, each with the tables that it made."""
+    return dict(db.rows("select name, tables from applied_steps") if "applied_steps" in _tables(db) else [])
+
+
+def _tables(db: Connection) -> set[str]:
+    return set(db.column("select cast(tablename as text) from pg_tables where schemaname = current_schema()"))
+
+
 def pending(db: Connection) -> list[str]:
-    """The steps that the database has not had."""
-    applied = set(
-        db.column("select name from applied_steps") if db.value("select to_regclass('applied_steps')") else []
-    )
-    if applied - {FIRST_RELEASE, *later_steps}:
-        raise StoreError("The hub's PostgreSQL database was written by a newer Fanlight; upgrade to open it")
+    applied = _applied(db)
     return [name for name in (FIRST_RELEASE, *later_steps) if name not in applied]
+
+
+def is_newer(db: Connection) -> bool:
+    """Whether a later release has migrated it."""
+    return bool(_applied(db).keys() - {FIRST_RELEASE, *later_steps})
 
 
 def migrate(db: Connection) -> None:
     for name in pending(db):
+        before = _tables(db)
         later_steps.get(name, _first_release)(db)
-        db.insert("applied_steps", [{"name": name}])
+        db.insert("applied_steps", [{"name": name, "tables": " ".join(_tables(db) - before)}])
+
+
+def rebuild(db: Connection) -> None:
+    """Drop the tables of every release, and nobody else's, and make this release's anew."""
+    db.define(f"drop table if exists {', '.join(' '.join(_applied(db).values()).split())} cascade")
+    migrate(db)
 
 
 def continue_numbering(db: Connection) -> None:

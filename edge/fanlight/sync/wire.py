@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
+from fanlight.core.consent_wording import is_refusal
 from fanlight.core.jpeg import is_jpeg_of
 from fanlight.core.labels import Direction, Expression
 from fanlight.core.text import fault_in
@@ -168,10 +169,10 @@ class PersonRecord(Message):
         return [self.uid, self.consent_uid or "", *(photo.uid for photo in self.photos)]
 
     def as_person(self) -> Person:
-        """As a door stores them."""
+        """The record that a door stores. A hub of the first release sent people whatever their consent said."""
         return Person(
             **self.model_dump(mode="json", include={"uid", "id", "name", "consent", "consented_at", "expires"}),
-            consent_state="given",
+            consent_state="withdrawn" if not self.consent_uid and is_refusal(self.consent) else "given",
             consent_uid=self.consent_uid or "",
             min_score=self.least_score,
             from_hub=True,
