@@ -79,7 +79,7 @@ def _enrol(person: NewPerson) -> list[Outcome]:
 
 
 def try_photo() -> list[dict[str, Any]]:
-    """Nothing of the photo is kept."""
+    """Say who is in the form's photo. Nothing of it is kept."""
     content = _entries()[0].content or b""
     audit.note(store(), "a photo tried against the gallery")
     with _one_at_a_time:
@@ -87,7 +87,7 @@ def try_photo() -> list[dict[str, Any]]:
 
 
 def _faces(content: bytes) -> Iterator[dict[str, Any]]:
-    gallery = service().gallery
+    (gallery := service().gallery).refresh(store())
     try:
         photo = decode_photo(content)
     except PhotoError as error:

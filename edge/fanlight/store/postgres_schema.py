@@ -61,7 +61,8 @@ def _first_release(db: Connection) -> None:
     db.define(*(statement for statement in statements if not statement.startswith("create trigger")))
     for name, (when, body) in TRIGGERS.items():
         db.define(
-            f"create or replace function {name}() returns trigger language plpgsql as $$ begin {body}; return null; end $$",
+            f"create or replace function {name}() returns trigger language plpgsql"
+            f" as $$ begin {body}; return null; end $$",
             f"create trigger {name} after {when} execute function {name}()",
         )
 
