@@ -18,6 +18,8 @@ NAMES = (
     "live",
     "liveness",
     "fleet",
+    "large_fleet",
+    "large_pages",
     "soak",
 )
 

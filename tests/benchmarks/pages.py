@@ -21,18 +21,27 @@ def time_pages(kind, url, own_pages):
     with Visitor(url) as admin:
         admin.sign_in("admin")
         day, (hit,) = datetime.date.today() - datetime.timedelta(20), admin.get("/api/v1/hits?limit=1").json()["hits"]
-        (person,) = admin.get("/api/v1/people?q=7777").json()["people"]
+        (person,) = admin.get("/api/v1/people?q=4777&limit=1").json()["people"]
         paths = [
-            *("/", "/today", "/hits", "/hits?person=777", "/hits?person=son 7777", f"/hits?since={day}&until={day}"),
-            *(f"/hits/{hit['id']}.jpg", "/people", "/people?q=nobody", "/people?after=9", f"/people/{person['uid']}"),
+            *("/", "/today", "/hits", "/hits?person=777", "/hits?person=4777", f"/hits?since={day}&until={day}"),
+            *(
+                f"/hits/{hit['id']}.jpg",
+                "/people",
+                "/people?q=nobody",
+                "/people?q=son 4777",
+                "/people?after=9",
+                f"/people/{person['uid']}",
+            ),
             *("/accounts", "/api/v1/hits?limit=1000", "/metrics", *own_pages),
         ]
         slowest = {
             path: max(seconds(lambda path=path: admin.get(path).raise_for_status()) for _ in range(TIMES))
             for path in paths
         }
-        worst = max(slowest, key=slowest.get)
-        report(test="pages", at=kind, pages=len(paths), slowest=worst, ms=round(1000 * slowest[worst]))
+        worst = sorted(slowest, key=slowest.get, reverse=True)[:5]
+        report(
+            test="pages", at=kind, pages=len(paths), slowest_ms={path: round(1000 * slowest[path]) for path in worst}
+        )
         photo = {"photos": ("new.jpg", to_jpeg(id_photo("teal"), 90))}
         forms = {
             "correct": lambda: admin.submit(f"/hits/{hit['id']}/reject"),

@@ -17,7 +17,7 @@ from fanlight.core.settings import Settings
 from fanlight.core.values import Face, Match, WhyNot
 from fanlight.gallery import indexing
 from fanlight.gallery.decision import Decider
-from fanlight.gallery.matchers import BARE, MATCHERS, Probe
+from fanlight.gallery.matchers import MATCHERS, Probe
 from fanlight.harvest.align import SIDE, align
 from fanlight.harvest.finder import FaceFinder
 from fanlight.harvest.quality import frontality
@@ -38,46 +38,57 @@ class SearchResult:
 class _Snapshot:
     """The gallery at one moment."""
 
-    version: tuple[int, datetime.date]
     decider: Decider
-    people: int  # who may be named
     names: dict[str, str]
 
 
 class Gallery:
-    """The gallery as last loaded. One thread may refresh it while another matches."""
+    """The gallery as last loaded. One thread may refresh it while another matches.
 
-    def __init__(self, store: Store, settings: Settings) -> None:
+    A hub seldom matches, so it loads `on_demand`: after a change, not until the next match.
+    """
+
+    def __init__(self, store: Store, settings: Settings, on_demand: bool = False) -> None:
         self.matcher, self._settings = MATCHERS[settings.matcher](), settings
-        self._refreshing = threading.Lock()
-        self._snapshot, self.age = self._load(store), _age(store)
+        self._on_demand, self._open_store, self._refreshing = on_demand, store.another, threading.Lock()
+        self._version: tuple[int, datetime.date] | None = None
+        self._snapshot: _Snapshot | None = None
+        self.people = 0  # who may be named
+        self.age: float | None = None
+        self.refresh(store)
 
     @property
     def is_stale(self) -> bool:
-        """After too long without the hub, it may hold people who have since been erased."""
+        """Whether it has been too long without the hub, and so may hold people who have since been erased."""
         return self.age is not None and self.age > self._settings.sync.stale_days * DAY
 
-    @property
-    def people(self) -> int:
-        return self._snapshot.people
-
     def name_of(self, person: str | None) -> str | None:
-        return None if person is None else self._snapshot.names.get(person)
+        return None if person is None else self._loaded().names.get(person)
 
     def refresh(self, store: Store) -> None:
+        """Take in whatever has changed in the store."""
         with self._refreshing:
             age = _age(store)
-            if _version(store) != self._snapshot.version:
-                self._snapshot = self._load(store)
+            if _version(store) != self._version:
+                indexing.bring_up_to_date(store, self.matcher)
+                with store.reading():
+                    version = _version(store)
+                    self._snapshot = None if self._on_demand else self._load(store)
+                    self._version, self.people = version, templates.count_people(store, version[1])
             self.age = age
 
+    def _loaded(self) -> _Snapshot:
+        if snapshot := self._snapshot:
+            return snapshot
+        with self._refreshing, self._open_store() as store:
+            self._snapshot = snapshot = self._snapshot or self._load(store)
+        return snapshot
+
     def _load(self, store: Store) -> _Snapshot:
-        indexing.bring_up_to_date(store, self.matcher)
         with store.reading():
-            version = _version(store)
-            variants = [indexing.load_index(store, model, version[1]) for model in self.matcher.models]
-            decider = Decider(self.matcher, variants, partial(_crops_of, store.another), people.min_scores(store))
-            return _Snapshot(version, decider, variants[BARE].people, people.names(store))
+            variants = [indexing.load_index(store, model, datetime.date.today()) for model in self.matcher.models]
+            decider = Decider(self.matcher, variants, partial(_crops_of, self._open_store), people.min_scores(store))
+            return _Snapshot(decider, people.names(store))
 
     def search(self, image: np.ndarray, max_faces: int | None = None) -> list[SearchResult]:
         """Who is in a photo, from the largest face down."""
@@ -94,7 +105,7 @@ class Gallery:
         `sure_only` is for a face that is not yet worth a second opinion.
         """
         rate = self._settings.false_name_rate / tries
-        match = self._snapshot.decider.decide(probe, rate, self._settings.search, sure_only)
+        match = self._loaded().decider.decide(probe, rate, self._settings.search, sure_only)
         return replace(match, person=None, why_not=WhyNot.STALE_GALLERY) if self.is_stale else match
 
 

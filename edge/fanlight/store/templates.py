@@ -77,6 +77,12 @@ def searchable(store: Store, model: str, today: datetime.date) -> tuple[list[int
     return [row[0] for row in rows], [row[1] for row in rows], matrix([row[2] for row in rows])
 
 
+def count_people(store: Store, today: datetime.date) -> int:
+    """How many may be named today, and have a face to be named by."""
+    has_face = "exists (select 1 from faces where person = people.id)"
+    return store.db.count("people", f"{_MAY_BE_NAMED} and {has_face}", [today.isoformat()])
+
+
 def last_id(store: Store) -> int:
     return store.db.value("select max(id) from templates") or 0
 
