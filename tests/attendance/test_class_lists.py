@@ -13,7 +13,7 @@ ONE_ROSTER = {
     "users.csv": "sourcedId,status,username,givenName,familyName,identifier,email,password\n"
     "u1,,alee,Ann,Lee,007,ann@example.org,secret\nu2,,,Bo,Ng,,,\nt1,,jo,Jo,Day,,jo@example.org,\n",
     "enrollments.csv": "sourcedId,status,classSourcedId,userSourcedId,role,beginDate,endDate\n"
-    "e1,,c1,u1,student,2027-01-04,\ne2,,c1,t1,teacher,,\ne3,,c3,u2,student,,\ne4,tobedeleted,c3,u1,student,,\n"
+    "e1,,c1,u1,student,2027-01-04,2027-04-01\ne2,,c1,t1,teacher,,\ne3,,c3,u2,student,,\ne4,tobedeleted,c3,u1,student,,\n"
     "e5,,c4,u1,student,,\ne6,,c2,t1,proctor,,\n",
 }
 
@@ -30,6 +30,7 @@ def zipped(files):
     [
         "Class,Student ID,Name\nMaths,007,Ann Lee\nArt,007,Ann Lee\n",
         "Course;Student;First name;Surname\nMaths;007;Ann;Lee\n\nArt;007;Ann;Lee\n",
+        "Class,ID,Name\nMaths,007,Ann Lee\nArt,007,Ann Lee\nＭＡＴＨＳ.,007,Ann Lee\n",
         'ID,Student,Classes\n007,Ann Lee,"Maths, Art"\n',
         'ID,Name,Class\n007,Ann Lee,"Maths\nArt"\n',
     ],
@@ -42,7 +43,7 @@ def test_each_way_of_writing_a_list_gives_the_same_classes(content):
 def test_a_one_roster_export_is_read_as_a_zip_or_a_folder(tmp_path):
     for name, text in ONE_ROSTER.items():
         (tmp_path / name).write_text(text)
-    ann = ListedStudent(("007", "u1", "alee"), "Ann Lee", date(2027, 1, 4))
+    ann = ListedStudent(("007", "u1", "alee"), "Ann Lee", date(2027, 1, 4), date(2027, 3, 31))
     for source in (zipped(ONE_ROSTER), tmp_path, tmp_path / "enrollments.csv"):
         assert read_class_list(source, "l") == [
             ListedClass("Maths (M1)", "M1", [ann], {"jo", "jo@example.org"}),

@@ -153,6 +153,21 @@ def test_importing_again_loses_no_marks(college):
     assert college.store.db.count("lessons") == 3 + 5
 
 
+def test_a_lesson_that_took_place_gives_its_marks_to_no_later_one(college):
+    college.walk("ann", "03-01 09:00")
+    assert college.marks("Maths") == {"ann": "present"}
+    for _ in range(2):
+        college.timetable(HEADER + MATHS.replace("Mon", "Fri"))
+        assert (college.marks("Maths", "03-01"), college.marks("Maths", "03-05")) == ({"ann": "present"}, {})
+
+
+def test_a_single_lesson_moves_with_its_row_and_leaves_the_weekly_ones_alone(college):
+    for days in (("02", "10", "25"), ("02", "11", "25")):
+        college.timetable("Class,Date,Start,End\n" + "".join(f"Art,2027-03-{day},09:00,10:00\n" for day in days))
+    found = lessons.find(college.store, lessons.Filter(classes=[college.lesson("Art", "03-01").class_id]))
+    assert [lesson.start.day for lesson in found] == [1, 2, 8, 11, 15, 22, 25, 29]
+
+
 def test_a_preview_changes_nothing_and_unknown_names_are_given(college):
     changes = college.timetable(HEADER + MATHS.replace("Room 1", "Rom 1") + MATHS.replace("Maths", "Math"))
     assert (changes.unknown_classes, changes.unknown_places) == (["Math"], ["Rom 1"])

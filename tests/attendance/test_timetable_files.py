@@ -113,6 +113,12 @@ def test_exceptions_and_moved_and_cancelled_lessons(zone, summer):
     assert found == ["03-15 09:00-10:00 A", "03-23 14:00-16:00 B", "04-12 09:00-10:00 A", "04-19 09:00-10:00 A"]
 
 
+@pytest.mark.parametrize("line_end", ["\n", "\r", "  \r\n"])
+def test_a_calendar_s_line_ends_do_not_matter(line_end):
+    content = calendar("DTSTART:20270315T090000\nDURATION:PT1H\nRRULE:FREQ=WEEKLY;COUNT=3\nLOCATION:Room 1")
+    assert lessons(content.replace("\r\n", line_end).replace("Room 1", "Room \r\n 1")) == MONDAYS
+
+
 def test_a_repeat_without_end_stops_after_a_year_or_with_the_term():
     endless = calendar("DTSTART:20270315T090000\nDURATION:PT1H\nRRULE:FREQ=WEEKLY\nLOCATION:Room 1")
     assert len(lessons(endless)) == 51
@@ -126,6 +132,7 @@ def test_a_repeat_without_end_stops_after_a_year_or_with_the_term():
         (calendar("DTSTART;TZID=Mars/Olympus:20270315T090000\nDURATION:PT1H"), "Mars/Olympus"),
         (calendar("DTSTART:20270315T090000\nDURATION:PT1H\nEXDATE:soon"), "EXDATE"),
         (calendar("DTSTART:20270315T090000\nDURATION:PT1H")[:-30], "cut short"),
+        (calendar(*["DTSTART:19800315T090000\nDURATION:PT1H\nRRULE:FREQ=DAILY"] * 60), "more than 1,000,000"),
         (calendar("DTSTART;VALUE=DATE:20270315"), "no lessons"),
     ],
 )

@@ -5,8 +5,8 @@ import zipfile
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Set
-from dataclasses import dataclass, field
-from datetime import date
+from dataclasses import dataclass, field, replace
+from datetime import date, timedelta
 from pathlib import Path
 
 from fanlight.attendance import cells
@@ -94,7 +94,11 @@ def _plain_list(content: bytes) -> list[ListedClass]:
             listed.teachers.update(checked(number, "teacher", teacher) for teacher in teachers)
             if person or name or not teachers:  # a row may give only the teacher
                 listed.students.append(ListedStudent((checked(number, "id", person),), name, *days))
-    return list(classes.values())
+    codes = Counter(name_key(each.code) for each in classes.values())
+    return [
+        replace(each, code=each.code * (codes[name_key(each.code)] == 1), students=list(dict.fromkeys(each.students)))
+        for each in classes.values()
+    ]
 
 
 def _one_roster_table(read: Callable[[str], bytes], file: str) -> Table:
@@ -141,8 +145,10 @@ def _one_roster(files: Container[str], read: Callable[[str], bytes]) -> list[Lis
                 )
             elif row["role"].lower() == "student":
                 ids = (checked(number, "id", user[key]) for key in ("identifier", "sourcedid", "username") if user[key])
-                name, days = _name(number, user["givenname"], user["familyname"]), (row["begindate"], row["enddate"])
-                listed.students.append(ListedStudent(tuple(ids), name, *map(dates.get, days)))
+                name = _name(number, user["givenname"], user["familyname"])
+                first, end = dates.get(row["begindate"]), dates.get(row["enddate"])
+                last = end - timedelta(days=1) if end else None  # OneRoster's end is exclusive
+                listed.students.append(ListedStudent(tuple(ids), name, first, last))
     return list(classes.values())
 
 

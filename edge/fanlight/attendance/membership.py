@@ -8,7 +8,7 @@ from typing import Any
 
 from fanlight.core.clock import DAY, local_time
 from fanlight.core.errors import RecordError
-from fanlight.core.text import fault_in, searchable, tidy
+from fanlight.core.text import fault_in, name_key, searchable, tidy
 from fanlight.store import audit, classes, lessons, marks, marks_due, people
 from fanlight.store.classes import ALWAYS, NEVER, Member, SchoolClass, Source
 from fanlight.store.database import Store
@@ -56,12 +56,12 @@ class Update:
         """The id of a class, which is made if need be."""
         if fault := fault_in(name := tidy(name)):
             raise RecordError(f"A class's name {fault}")
-        held = self._by_name.get(name.casefold()) or (self._by_name.get(code.casefold()) if code else None)
+        held = self._by_name.get(name_key(name)) or (self._by_name.get(name_key(code)) if code else None)
         new = replace(held, code=code or held.code) if held else None
         new = new or SchoolClass(classes.id_of(name), name, code, self._store.clock.now())
         if new != held:
             classes.save(self._store, new)
-            self._classes[new.id], self._by_name[name.casefold()] = new, new
+            self._classes[new.id], self._by_name[name_key(name)] = new, new
             self.changes.new_classes += [] if held else [name]
         return new.id
 

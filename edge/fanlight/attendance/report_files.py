@@ -4,7 +4,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from datetime import datetime
 from typing import IO, Any
 
-from fanlight.attendance.reports import KINDS, Query, Report, Row
+from fanlight.attendance.report_query import Query, Report, Row
+from fanlight.attendance.reports import KINDS
 from fanlight.core.clock import iso_time, local_time, read_span
 from fanlight.core.errors import RecordError
 from fanlight.core.files import csv_parts

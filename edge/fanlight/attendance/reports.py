@@ -1,8 +1,8 @@
 """The attendance reports. The page, the command, the files and the API all give the same rows."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from datetime import datetime, time, timedelta
 from itertools import islice
 
@@ -10,80 +10,30 @@ from fanlight.attendance import figures, onsite, registers
 from fanlight.attendance.figures import Tally
 from fanlight.attendance.membership import in_short
 from fanlight.attendance.places import Places
+from fanlight.attendance.report_query import (
+    Bars,
+    Query,
+    Report,
+    Row,
+    Rows,
+    first_lesson,
+    numbered,
+    place_in,
+    place_of,
+    so_far,
+)
 from fanlight.core.clock import local_time
 from fanlight.core.errors import RecordError
 from fanlight.core.settings import Settings
 from fanlight.core.text import searchable
 from fanlight.store import lessons, mark_totals, marks
-from fanlight.store.classes import ALWAYS, from_number, to_number
+from fanlight.store.classes import ALWAYS
 from fanlight.store.database import Store
 from fanlight.store.lessons import Lesson
 
-Row = dict[str, str | float | datetime | None]
-Rows = Iterator[tuple[str, Row]]  # each with the value of `after` that starts a page at it
-Bars = Mapping[str, Mapping[str, int]]  # for a plot: each bar's label, and its counts by series
 MARK_COLUMNS = ("class", "start", "end", "place", "person", "name", "mark", "why")
 MAX_GRID_LESSONS = 400
 CHUNK = 100  # people whose marks are counted at once
-
-
-@dataclass(frozen=True)
-class Query:
-    """What a report is asked for. It covers the lessons that start from `since` and before `before`."""
-
-    since: datetime | None = None
-    before: datetime | None = None
-    classes: Collection[int] | None = None
-    person: str | None = None  # their uid
-    percent: float = 90
-    days: int = 3
-    after: str = ""
-
-
-@dataclass(frozen=True)
-class Report:
-    """A table, whose rows are read as they are wanted, and the figures for its plot."""
-
-    covers: lessons.Filter
-    columns: Sequence[str]
-    rows: Rows
-    bars: Callable[[], Bars] = dict
-    notes: list[str] = field(default_factory=list)
-    headline: str = ""
-
-
-def _so_far(store: Store, query: Query, since: datetime | None = None) -> lessons.Filter:
-    """The lessons of the query that have begun. Without a start, those of this term."""
-    now = local_time(store.clock.now()).replace(second=0, microsecond=0) + timedelta(minutes=1)
-    before = min(query.before or now, now)
-    return lessons.Filter(
-        query.since or since or lessons.term_start(store, before), before, query.classes, query.person
-    )
-
-
-def _place_in(after: str, parts: int) -> list[int]:
-    numbers = after.split("_") if after else ["0"] * parts
-    if len(numbers) != parts or not all(number.isdecimal() and len(number) < 18 for number in numbers):
-        raise RecordError("That is not a place in this report")
-    return list(map(int, numbers))
-
-
-def place_of(lesson: Lesson) -> str:
-    """The value of `after` that starts a list of lessons at this one."""
-    return f"{to_number(lesson.start)}_{lesson.class_id}"
-
-
-def first_lesson(after: str) -> tuple[int, datetime]:
-    """The key of the lesson that `place_of` gave this for."""
-    start, class_id = _place_in(after, 2)
-    try:
-        return class_id, from_number(start) if start else ALWAYS
-    except ValueError:
-        raise RecordError("That is not a place in this report") from None
-
-
-def _numbered(rows: Iterable[Row], first: int) -> Rows:
-    return ((str(number), row) for number, row in enumerate(rows, first))
 
 
 def _of_lesson(lesson: Lesson) -> Row:
@@ -105,7 +55,7 @@ def _monday(moment: datetime) -> datetime:
 
 def every_mark(store: Store, settings: Settings, query: Query) -> Report:
     """Each member at each lesson, in flat memory."""
-    wanted, (*_, skipped) = _so_far(store, query), _place_in(query.after, 3)
+    wanted, (*_, skipped) = so_far(store, query), place_in(query.after, 3)
     first = first_lesson(query.after.rpartition("_")[0])
 
     def rows() -> Rows:
@@ -121,15 +71,15 @@ def student(store: Store, settings: Settings, query: Query) -> Report:
     """One person's totals, over all and for each class."""
     if not query.person:
         raise RecordError("Say which person the report is of")
-    wanted, by_class, by_week = _so_far(store, query), defaultdict[str, list[str]](list), dict[str, Counter[str]]()
+    wanted, by_class, by_week = so_far(store, query), defaultdict[str, list[str]](list), dict[str, Counter[str]]()
     names = {lesson.key: lesson.class_name for lesson in lessons.find(store, wanted)}
     for seat in marks.seats(store, wanted, [query.person]):
         by_class[names.get(seat.lesson_key, "")].append(seat.mark or "unmarked")
         by_week.setdefault(_day(_monday(seat.start)), Counter())[seat.mark or "unmarked"] += 1
     groups = [("All classes", [mark for found in by_class.values() for mark in found]), *sorted(by_class.items())]
     rows: list[Row] = [{"class": name, **Tally.of(found).as_json()} for name, found in groups if found]
-    (first,) = _place_in(query.after, 1)
-    return Report(wanted, ("class", *Tally.COLUMNS), _numbered(rows[first:], first), lambda: by_week, [figures.MEANING])
+    (first,) = place_in(query.after, 1)
+    return Report(wanted, ("class", *Tally.COLUMNS), numbered(rows[first:], first), lambda: by_week, [figures.MEANING])
 
 
 def class_week(store: Store, settings: Settings, query: Query) -> Report:
@@ -139,7 +89,7 @@ def class_week(store: Store, settings: Settings, query: Query) -> Report:
     if not (query.since and query.before):
         monday = _monday(query.since or (query.before or local_time(store.clock.now())) - timedelta(seconds=1))
         query = replace(query, since=monday, before=monday + timedelta(days=7))
-    wanted = _so_far(store, query)
+    wanted = so_far(store, query)
     held = list(islice(lessons.find(store, wanted), MAX_GRID_LESSONS + 1))
     if len(held) > MAX_GRID_LESSONS:
         raise RecordError(f"That is more than {MAX_GRID_LESSONS} lessons; ask for fewer days, or for every mark")
@@ -148,18 +98,18 @@ def class_week(store: Store, settings: Settings, query: Query) -> Report:
     for seat in (seat for seat in marks.seats(store, wanted) if seat.start in titles):
         grid[seat.person, seat.name][titles[seat.start]] = seat.mark or "unmarked"
         bars.setdefault(f"{_day(seat.start)} {seat.start:%H:%M}", Counter())[seat.mark or "unmarked"] += 1
-    (first,) = _place_in(query.after, 1)
+    (first,) = place_in(query.after, 1)
     rows: Iterable[Row] = (
         {"person": person, "name": name, **dict.fromkeys(titles.values()), **own, **Tally.of(own.values()).as_json()}
         for (person, name), own in sorted(grid.items(), key=lambda item: searchable(item[0][1]))[first:]
     )
     columns = ("person", "name", *titles.values(), *Tally.COLUMNS)
-    return Report(wanted, columns, _numbered(rows, first), lambda: bars, [figures.MEANING])
+    return Report(wanted, columns, numbered(rows, first), lambda: bars, [figures.MEANING])
 
 
 def below(store: Store, settings: Settings, query: Query) -> Report:
     """Those whose percentage is under the one chosen, the lowest first."""
-    wanted, (first,) = _so_far(store, query), _place_in(query.after, 1)
+    wanted, (first,) = so_far(store, query), place_in(query.after, 1)
     scored = (
         (figures.percent(each.lessons, each.absent, each.excused), each) for each in mark_totals.absences(store, wanted)
     )
@@ -181,13 +131,13 @@ def below(store: Store, settings: Settings, query: Query) -> Report:
     bands = Counter(int(percent // 10) * 10 for percent, _ in found)
     bars = {f"{band}%": {"students": bands[band]} for band in range(0, max(bands, default=-1) + 1, 10)}
     columns, headline = ("person", "name", *Tally.COLUMNS), f"{len(found):,} below {query.percent:g}%."
-    return Report(wanted, columns, _numbered(rows(), first), lambda: bars, [figures.MEANING], headline)
+    return Report(wanted, columns, numbered(rows(), first), lambda: bars, [figures.MEANING], headline)
 
 
 def unseen(store: Store, settings: Settings, query: Query) -> Report:
     """Those whom neither a door nor staff have seen for some days, the longest first."""
-    now, (first,) = local_time(store.clock.now()), _place_in(query.after, 1)
-    wanted = _so_far(store, Query(classes=query.classes), now - timedelta(days=query.days))
+    now, (first,) = local_time(store.clock.now()), place_in(query.after, 1)
+    wanted = so_far(store, Query(classes=query.classes), now - timedelta(days=query.days))
     found = []
     for each in mark_totals.unseen(store, wanted):
         last = max(filter(None, (each.last_hit and local_time(int(each.last_hit)), each.last_lesson)), default=None)
@@ -207,12 +157,12 @@ def unseen(store: Store, settings: Settings, query: Query) -> Report:
     if faults := [each.door or each.place for each in onsite.out_of_touch(store, Places(store, settings))]:
         notes.append(f"They may have passed a door that is out of touch: {in_short(faults)}.")
     columns, headline = ("person", "name", "last_seen", "days"), f"{len(found):,} not seen for {query.days} days."
-    return Report(wanted, columns, _numbered(rows, first), lambda: bars, notes, headline)
+    return Report(wanted, columns, numbered(rows, first), lambda: bars, notes, headline)
 
 
 def unfinished(store: Store, settings: Settings, query: Query) -> Report:
     """The lessons that have ended with someone still unmarked, the oldest first."""
-    wanted, now = _so_far(store, query), local_time(store.clock.now())
+    wanted, now = so_far(store, query), local_time(store.clock.now())
     found = lessons.find(store, wanted, first_lesson(query.after), unfinished_at=now)
     rows = ((place_of(each), _of_lesson(each) | {"unmarked": each.unmarked}) for each in found)
 

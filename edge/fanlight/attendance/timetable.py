@@ -59,13 +59,17 @@ class Timetable:
     def add(self, lesson: PlannedLesson) -> None:
         """Two lessons of a class that start together are one, held in both places."""
         self._count += 1
-        if self._count > MAX_LESSONS:
-            raise SheetError(f"it has more than {MAX_LESSONS:,} lessons; import a term or a department at a time")
+        check_size(self._count)
         lessons = self.classes[name_key(lesson.class_name)].lessons
         if twin := lessons.get(lesson.start):
             places = {name_key(place): place for place in (*twin.places, *lesson.places)}
             lesson = replace(twin, end=max(twin.end, lesson.end), places=tuple(places.values()))
         lessons[lesson.start] = lesson
+
+
+def check_size(lessons: float) -> None:
+    if lessons > MAX_LESSONS:
+        raise SheetError(f"it has more than {MAX_LESSONS:,} lessons; import a term or a department at a time")
 
 
 def days_between(first: date, last: date) -> list[date]:

@@ -1,5 +1,7 @@
 """Reads a timetable from an iCalendar file: an event's title is its class, and its location is its place."""
 
+import math
+import re
 import warnings
 from collections import defaultdict
 from datetime import date, datetime, timedelta
@@ -8,7 +10,7 @@ from typing import Any
 import icalendar
 import recurring_ical_events
 
-from fanlight.attendance.timetable import MAX_TERM_DAYS, PlannedLesson, Term, Timetable
+from fanlight.attendance.timetable import MAX_TERM_DAYS, PlannedLesson, Term, Timetable, check_size
 from fanlight.core.clock import MAX_YEAR, MIN_YEAR
 from fanlight.core.errors import SheetError
 from fanlight.core.text import fault_in, items_in, name_key, tidy
@@ -32,6 +34,10 @@ def _title(event: Any) -> str:
     return tidy(str(event.get("SUMMARY", "")))
 
 
+def _times_a_day(rule: Any) -> int:
+    return math.prod(len(rule.get(part, [0])) for part in ("BYHOUR", "BYMINUTE", "BYSECOND"))
+
+
 def _check(event: Any) -> None:
     """Refuse what the libraries would pass over, or take too long to unfold."""
     what = f"the event {_title(event)[:60]!r}"
@@ -43,8 +49,7 @@ def _check(event: Any) -> None:
     if isinstance(start.dt, datetime) and "TZID" in start.params and not start.dt.tzinfo:
         raise SheetError(f"{what} is in the time zone {start.params['TZID']!r}, which is not known")
     for rule in _several(event, "RRULE"):
-        times = len(rule.get("BYHOUR", [0])) * len(rule.get("BYMINUTE", [0])) * len(rule.get("BYSECOND", [0]))
-        if not {*rule.get("FREQ", [""])} <= FREQUENCIES or times > 24 or rule.get("INTERVAL", [1])[0] < 1:
+        if not {*rule.get("FREQ", [""])} <= FREQUENCIES or _times_a_day(rule) > 24 or rule.get("INTERVAL", [1])[0] < 1:
             raise SheetError(f"{what} repeats too often to be a lesson")
 
 
@@ -72,8 +77,24 @@ def _keep_local_time(events: list[Any]) -> None:
             rule["UNTIL"] = [repeat(rule["UNTIL"][0])]
 
 
+def _tidied(text: str) -> str:
+    """Whatever its line ends, and without the spaces that an editor leaves after a line that is not continued."""
+    unfolded = re.sub(r"(\r\n?|\n)[ \t]", "", text)
+    return "\r\n".join(line.rstrip() for line in re.split(r"\r\n?|\n", unfolded))
+
+
+def _repeats_at_most(event: Any, last: date) -> float:
+    """Roughly, and without unfolding them."""
+    total, first = 0.0, event["DTSTART"].dt.toordinal()
+    for rule in _several(event, "RRULE"):
+        end = min([last.toordinal(), *(until.toordinal() for until in rule.get("UNTIL", []))])
+        in_a_week = 7 if rule["FREQ"] == ["DAILY"] else len(rule.get("BYDAY", [0]))
+        total += min([max(end - first, 0) / 7 * in_a_week * _times_a_day(rule), *rule.get("COUNT", [])])
+    return total
+
+
 def _occurrences(text: str, term: Term, today: date, notes: list[str]) -> list[Any]:
-    calendar = icalendar.Calendar.from_ical(text)
+    calendar = icalendar.Calendar.from_ical(_tidied(text))
     series = defaultdict[str, list[Any]](list)
     for event in (events := calendar.walk("VEVENT")):
         _check(event)
@@ -87,6 +108,7 @@ def _occurrences(text: str, term: Term, today: date, notes: list[str]) -> list[A
     if not term.last and any("UNTIL" not in rule and "COUNT" not in rule for rule in rules):
         last = today + OPEN_ENDED
         notes.append(f"Some events repeat without end, so lessons are taken up to {last}.")
+    check_size(sum(_repeats_at_most(event, last) for event in events))
     return recurring_ical_events.of(calendar).between(first, last + timedelta(days=1))
 
 
@@ -107,7 +129,7 @@ def read_calendar(text: str, term: Term, today: date) -> Timetable:
         with warnings.catch_warnings(action="ignore"):
             events = _occurrences(text, term, today, timetable.notes)
     except (ValueError, KeyError, TypeError, AttributeError, OverflowError) as error:
-        raise SheetError(f"it is not valid iCalendar, or is cut short ({str(error)[:100]})") from error
+        raise SheetError(f"it is not valid iCalendar, or is cut short ({tidy(str(error))[:100]})") from error
     days = defaultdict[str, list[date]](list)
     for event in events:
         if not (lesson := _lesson(event)):

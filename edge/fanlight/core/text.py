@@ -27,8 +27,8 @@ def items_in(text: str, commas: bool = True) -> list[str]:
 
 
 def name_key(name: str) -> str:
-    """What two spellings of the name of a class, place, door or teacher have in common."""
-    return tidy(name).casefold()
+    """What two spellings of the name of a class, place, door or teacher have in common. Class ids rest on it."""
+    return tidy(unicodedata.normalize("NFKC", name)).casefold().rstrip(".")
 
 
 def id_key(person: str) -> str:
