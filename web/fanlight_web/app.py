@@ -14,6 +14,7 @@ from fanlight.sync import link
 from fanlight.sync.service import Service
 from fanlight_web import (
     api,
+    attention,
     classes,
     consent,
     context,
@@ -69,6 +70,7 @@ def create_app(service: Service) -> Flask:
         overview,
         hits,
         people,
+        attention,
         consent,
         api,
         monitoring,
