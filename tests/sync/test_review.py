@@ -19,6 +19,7 @@ from fanlight.store import backup, counts, doors, held_hits, hit_search, hits, o
 from fanlight.store.database import Store
 from fanlight.sync import stick, uploads
 from fanlight.sync.client import Client
+from postgres import on_both_databases
 
 LISTENING = Settings(webhook=WebhookSettings("http://127.0.0.1:1/", "s" * 16))  # its events are only queued
 EVER = 0, 2**33
@@ -45,6 +46,7 @@ def events(store):
 HELD, CONFIRMED, REJECTED = (0, 0, 1, [], 1), (1, 0, 0, ["blue"], 0), (0, 1, 0, [], 1)
 
 
+@on_both_databases
 def test_a_held_hit_reaches_the_hub_with_its_picture_and_is_nobodys_hit(hub, door):
     hit = hold(door.store)
     ingest.take(hub, doors.require(hub, "north"), uploads.of_outbox(door.store)[0], LISTENING)
@@ -56,6 +58,7 @@ def test_a_held_hit_reaches_the_hub_with_its_picture_and_is_nobodys_hit(hub, doo
         assert person_export.summary(store, "blue")["last_seen"] is None
 
 
+@on_both_databases
 @pytest.mark.parametrize("where", [["hub"], ["door"], ["hub", "door"]], ids=" and ".join)
 def test_confirming_makes_one_ordinary_hit_with_one_event_at_each_end(hub, door, where):
     hit = hold(door.store)
@@ -113,6 +116,7 @@ def test_a_held_hit_and_its_review_travel_by_stick(hub, door, tmp_path):
     assert (standing(hub), standing(door.store), events(door.store)) == (CONFIRMED, CONFIRMED, ["hit"])
 
 
+@on_both_databases
 def test_only_strangers_who_came_through_are_counted_as_in(hub, door):
     for entered in (True, True, False):
         record(door.store, None, entered=entered)
