@@ -14,6 +14,7 @@ from fanlight.core.errors import RecordError
 from fanlight.core.settings import AttendanceSettings, Settings, WebhookSettings
 from fanlight.gallery import consent, corrections
 from fanlight.store import audit, hit_search, lessons, outbox, upkeep
+from postgres import on_both_databases
 
 
 def watch(college, since, until):
@@ -78,6 +79,7 @@ def test_confirming_a_held_hit_marks_its_person(college):
     assert college.marks("Maths") == {"bo": "present"}
 
 
+@on_both_databases
 def test_marks_outlive_their_hits_and_then_expire_themselves(college):
     college.walk("ann", "03-01 09:00")
     assert college.marks("Maths") == {"ann": "present"}
@@ -139,6 +141,7 @@ def test_a_timetable_that_comes_after_the_hits_is_marked_from_them(college):
     assert college.store.db.count("lessons") == 11
 
 
+@on_both_databases
 def test_importing_again_loses_no_marks(college):
     college.walk("ann", "03-01 09:00")
     college.walk("ann", "03-08 09:10")
@@ -177,6 +180,7 @@ def test_a_preview_changes_nothing_and_unknown_names_are_given(college):
     assert (college.store.db.count("classes"), college.store.db.count("people")) == (2, 4)
 
 
+@on_both_databases
 def test_a_daily_register_takes_everyone_and_any_door(college):
     term = Term(date(2027, 3, 1), date(2027, 3, 5))
     scheduling.keep_daily_register(college.store, college.settings, [], (time(9), time(16)), {0, 1}, term)
@@ -186,6 +190,7 @@ def test_a_daily_register_takes_everyone_and_any_door(college):
     assert college.marks("Daily register") == {"ann": "present", "bo": "late", "new": "present"}
 
 
+@on_both_databases
 def test_a_door_that_is_turned_round_keeps_its_earlier_hits_direction(college):
     places.note_own(college.store, Settings())
     college.walk("ann", "03-01 08:55")

@@ -7,10 +7,11 @@ import pytest
 from college import MEMBERS, College
 from crowds import add_people
 from fanlight.attendance import membership
-from fanlight.gallery import erasure, person_export
+from fanlight.gallery import erasure, merging, person_export
 from fanlight.hub import restores
 from fanlight.store import backup, classes, people, salvage, upkeep
 from fanlight.store.database import Store
+from postgres import on_both_databases
 from support import stored_bytes
 
 
@@ -26,6 +27,7 @@ def test_an_id_that_a_spreadsheet_has_changed_is_still_the_same_person(college):
     assert (changes.joined, changes.new_people) == ([("Latin", "007123"), ("Latin", "ann")], [])
 
 
+@on_both_databases
 def test_joining_and_leaving_leave_earlier_registers_as_they_were(college):
     college.walk("ann", "03-01 09:00")
     college.mark("Art", "03-15 10:00", "ann", "excused")
@@ -54,6 +56,7 @@ def test_a_roster_ends_only_what_a_roster_began(college):
     assert "ann" in college.lines("Maths")
 
 
+@on_both_databases
 def test_a_file_s_teachers_take_the_place_of_its_earlier_ones_only(college):
     membership.set_teachers(college.store, maths := classes.require(college.store, "maths"), ["Head"])
     for teacher in ("Jo@example.org", "Al@example.org"):
@@ -62,6 +65,18 @@ def test_a_file_s_teachers_take_the_place_of_its_earlier_ones_only(college):
     assert classes.taught_by(college.store, ["AL@example.org", "al"]) == [maths.id]
 
 
+@on_both_databases
+def test_merging_two_records_keeps_the_classes_and_marks_of_both(college):
+    college.walk("cy", "03-01 09:00")
+    college.walk("ann", "03-08 09:00")
+    college.mark("Maths", "03-01 09:00", "ann", "excused")
+    college.mark("Maths", "03-08 09:00", "cy", "late")
+    merging.merge(college.store, "cy", "ann")
+    assert [college.marks("Maths", f"03-{day}") for day in ("01", "08")] == [{"cy": "excused"}, {"cy": "late"}]
+    assert (set(college.lines("Art", "03-01")), college.lesson("Maths", "03-01").unmarked) == ({"bo", "cy"}, 2)
+
+
+@on_both_databases
 def test_the_export_has_classes_and_marks_and_erasure_removes_them_for_good(college):
     college.at("03-01 11:00").mark("Maths", None, "di", "late")
     person_export.export(college.store, "di", file := io.BytesIO())

@@ -8,6 +8,7 @@ from fanlight.attendance import report_files, reports
 from fanlight.attendance.upkeep import bring_up_to_date
 from fanlight.core.errors import RecordError
 from fanlight.store import lessons, people
+from postgres import on_both_databases
 
 
 def report(college, kind, **filters):
@@ -41,6 +42,7 @@ def term(college):
     return college.at("03-24 12:00")
 
 
+@on_both_databases
 def test_refusing_the_camera_changes_no_percentage(term):
     assert rows(term, "below", "person", "percent", "lessons", "late", "unmarked") == [
         ("cy", 75, 4, 3, 0),
@@ -51,12 +53,14 @@ def test_refusing_the_camera_changes_no_percentage(term):
     assert rows(term, "below", "person", since="2027-03-09") == []
 
 
+@on_both_databases
 def test_a_late_joiner_is_judged_only_on_their_own_lessons(term):
     term.members("Class,ID,From\nArt,ann,\nArt,bo,\nArt,new,2027-03-15")
     term.mark("Art", "03-15 10:00", "new", "absent")
     assert rows(term, "below", "person", "percent", "lessons", class_="Art") == [("new", 50, 2)]
 
 
+@on_both_databases
 def test_a_student_s_term_and_a_class_s_week(term):
     assert rows(term, "student", "class", "percent", "absent", person="bo") == [
         ("All classes", 85.7, 1),
@@ -71,6 +75,7 @@ def test_a_student_s_term_and_a_class_s_week(term):
     ]
 
 
+@on_both_databases
 def test_silence_says_nothing_of_someone_whom_no_camera_can_name(term):
     assert rows(term, "unseen", "person", "days") == [("bo", None)]
     term.mark("Maths", "03-22 09:00", "di", "absent")
@@ -79,6 +84,7 @@ def test_silence_says_nothing_of_someone_whom_no_camera_can_name(term):
     assert rows(term, "unseen", "person", "days", days="2") == [("cy", 2), ("ann", 2), ("bo", 2)]
 
 
+@on_both_databases
 def test_a_register_is_unfinished_until_everyone_has_a_mark(term):
     found = rows(term, "unfinished", "start", "unmarked", class_="Maths")
     assert [(start.day, unmarked) for start, unmarked in found] == [(1, 1), (15, 2), (22, 2)]

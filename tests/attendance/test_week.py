@@ -3,6 +3,7 @@
 import random
 from collections import Counter
 from contextlib import ExitStack
+from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from itertools import count
 from zoneinfo import ZoneInfo
@@ -14,6 +15,7 @@ from fanlight.agent.watch_log import WatchLog
 from fanlight.attendance import places
 from fanlight.core.clock import use_timezone
 from fanlight.core.settings import Settings
+from fanlight.core.settings_sources import load_settings
 from fanlight.gallery import corrections
 from fanlight.gallery.matchers import Default
 from fanlight.hub import stick as hub_stick
@@ -24,6 +26,7 @@ from fanlight.sync import link
 from fanlight.sync import stick as door_stick
 from fanlight.sync.client import Client
 from fanlight_web.server import serve
+from postgres import on_both_databases, open_store
 from services import join
 
 LONDON = ZoneInfo("Europe/London")
@@ -72,16 +75,16 @@ class Week:
 
     def __init__(self, folder, opened):
         self.folder, self.rng, self.clock = folder, random.Random(15), StillClock(at(DAYS[0], time(7)).timestamp())
-        self.settings, self.sticks = Settings(timezone="Europe/London"), count()
-        url = opened.enter_context(serve(Hub(folder / "hub", self.settings, self.clock), 0)).url
-        self.hub = College(opened.enter_context(Store(folder / "hub", self.clock)), self.settings)
+        self.settings, self.sticks = replace(load_settings(folder / "college"), timezone="Europe/London"), count()
+        url = opened.enter_context(serve(Hub(folder / "college", self.settings, self.clock), 0)).url
+        self.hub = College(opened.enter_context(open_store(folder / "college", self.clock)), self.settings)
         add_people(self.hub.store, NAMED)
         self.hub.members("Class,ID\n" + "".join(f"{name},{each}\n" for name in CLASSES for each in CLASSES[name]))
         rows = (f"{name},{place},Mon-Fri,{a},{b},{DAYS[0]},{DAYS[-1]}\n" for name, place, a, b in PERIODS)
         self.hub.timetable(HEADER + "".join(rows))
         self.doors, self.clients = {}, {}
         for name, (place, direction) in DOORS.items():
-            join(folder / "hub", folder / name, url, name)
+            join(folder / "college", folder / name, url, name)
             self.doors[name] = store = opened.enter_context(Store(folder / name, self.clock))
             self.clients[name] = opened.enter_context(Client(link.require(folder / name)))
             self.clients[name].take_gallery(store, Default())
@@ -163,10 +166,11 @@ class Week:
             )
 
 
-def test_every_mark_of_a_week_equals_the_reference(tmp_path):
+@on_both_databases
+def test_every_mark_of_a_week_equals_the_reference(folder):
     use_timezone("Asia/Tokyo")  # the machine's, which must not matter
     with ExitStack() as opened:
-        week = Week(tmp_path, opened)
+        week = Week(folder.parent, opened)
         for day in DAYS:
             week.morning(day)
             week.sync(day, stick=day in STICK_DAYS)
