@@ -7,9 +7,10 @@ import pytest
 from fanlight.agent import picture
 from fanlight.agent.agent import Agent
 from fanlight.agent.pace import Pace
-from fanlight.capture.choose import open_source
 from fanlight.capture.fake import FakeCamera
 from fanlight.capture.source import Frame
+from fanlight.capture.stream import Stream
+from fanlight.core.errors import SourceError
 from fanlight.core.settings import CameraSettings, Settings, SyncSettings
 from fanlight.demo.stage import Walk, stage
 from fanlight.hub import fleet
@@ -126,9 +127,10 @@ def test_a_good_walk_gets_no_complaint_and_three_get_advice_until_it_is_restarte
 
 def test_somebody_who_walks_in_while_a_stream_rests_is_named(data):
     agent, found, repeats = Agent(data, Settings()), [], []
-    film = (stage([Walk("blue", 7.2, 2)], frame / RATE) for frame in range(10 * RATE))
-    with rtsp_camera(film) as port, open_source(f"rtsp://127.0.0.1:{port}/door", Settings()) as source:
+    film = (stage([Walk("blue", 3, 2)], frame / RATE) for frame in range(5 * RATE))
+    with rtsp_camera(film) as port, Stream(f"rtsp://127.0.0.1:{port}/door", CameraSettings()) as source:
         frames = source.frames
         source.frames = lambda: (repeats.append(frame.is_repeat) or frame for frame in frames())
-        agent.run(source, lambda passage: found.append(passage.person) or source.interrupt())
-    assert (found, any(repeats)) == (["blue"], True)
+        with pytest.raises(SourceError, match="Cannot go on reading"):
+            agent.run(source, found.append)
+    assert ([passage.person for passage in found], any(repeats)) == (["blue"], True)

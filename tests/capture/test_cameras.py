@@ -58,6 +58,15 @@ def test_a_slow_reader_gets_the_newest_frame():
         assert [frame.index for frame in frames] == [49]
 
 
+def test_frames_that_a_resting_stream_held_back_are_not_dropped():
+    class Waking(Source):
+        def frames(self):
+            return (Frame(index, index, lambda: BLUE, is_backlog=True) for index in range(50))
+
+    with Newest(Waking()) as source:
+        assert [frame.index for frame in source.frames()] == list(range(50))
+
+
 @pytest.mark.parametrize("silence", [0, 600], ids=["hangs up", "stalls"])
 def test_an_rtsp_camera_is_reconnected_and_its_clock_runs_on(monkeypatch, silence):
     monkeypatch.setattr(stream, "STALL_SECONDS", 2)
