@@ -17,6 +17,7 @@ NAMES = (
     "pages",
     "live",
     "liveness",
+    "stream",
     "fleet",
     "large_fleet",
     "large_pages",

@@ -30,13 +30,14 @@ class Machine:
         return None
 
     def checks(self) -> list[Check]:
+        """Only of what this machine reports, since the unknown must not be shown as good."""
         degrees, flags = self.temperature(), self.throttled()
-        if degrees is None:
-            heat = Check("Temperature", True, "This machine does not report it.")
-        else:
-            advice = " It is hot, so the door looks at fewer frames: give it shade or a heat sink."
-            heat = Check("Temperature", degrees < HOT, f"{degrees:.0f} °C.{advice if degrees >= HOT else ''}")
-        return [heat] if flags is None else [heat, _throttling(flags)]
+        return ([] if degrees is None else [_heat(degrees)]) + ([] if flags is None else [_throttling(flags)])
+
+
+def _heat(degrees: float) -> Check:
+    advice = " It is hot, so the door looks at fewer frames: give it shade or a heat sink."
+    return Check("Temperature", degrees < HOT, f"{degrees:.0f} °C.{advice if degrees >= HOT else ''}")
 
 
 def _throttling(flags: int) -> Check:
