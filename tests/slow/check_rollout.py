@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import pytest
-from college import College
+from campus import College
 from hosts import ON_LAN, network
 from systems import run
 
