@@ -119,8 +119,7 @@ def in_view(agent):
 
 def join(hub_folder, door_folder, url, name="north", groups=()):
     with open_store(hub_folder) as hub, Store(door_folder) as door:
-        joining.join(door, link := invitations.invite(hub, name, groups, url, Settings().page))
-    return link
+        return joining.join(door, invitations.invite(hub, name, groups, url, Settings().page))
 
 
 class Visitor(httpx.Client):

@@ -14,8 +14,9 @@ from fanlight.demo.stage import Walk, stage
 if __name__ == "__main__":
     if "--walks" in sys.argv:
         sys.argv.remove("--walks")
-        camera = FakeCamera(lambda time: stage([Walk("blue", 0.5, 2.5)], time % 8), rate=5, live=False)
+        choose.open_source = lambda *_: FakeCamera(
+            lambda time: stage([Walk("blue", 0.5, 2.5)], time % 8), rate=5, live=False
+        )
     else:
-        camera = Newest(FakeCamera(lambda time: stage([], time), rate=10))
-    choose.open_source = lambda *_: camera
+        choose.open_source = lambda *_: Newest(FakeCamera(lambda time: stage([], time), rate=10))
     cli.main(["run", *sys.argv[1:]])

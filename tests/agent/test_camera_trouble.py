@@ -13,7 +13,7 @@ from fanlight.capture.stream import Stream
 from fanlight.core.errors import SourceError
 from fanlight.core.settings import CameraSettings, Settings, SyncSettings
 from fanlight.demo.stage import Walk, stage
-from fanlight.hub import fleet
+from fanlight.hub import door_status
 from fanlight.hub.hub import Hub
 from fanlight.store import accounts
 from fanlight_web.server import serve
@@ -57,7 +57,7 @@ def test_a_blind_camera_is_a_fault_everywhere_but_darkness_raises_no_alarm(
             metrics = monitor.get("/metrics").text
             assert f'fanlight_check_ok{{check="camera"}} {metric}' in metrics
             assert f"fanlight_picture_dark {metric}" in metrics
-            eventually(lambda: f"Camera: {words}." in fleet.listing(hub_store, Settings())[0].faults)
+            eventually(lambda: f"Camera: {words}." in door_status.listing(hub_store, Settings())[0].faults)
             assert agent.frame_stats.is_alive()
             shown.clear()
             eventually(lambda: agent.frame_stats.blind() is None and monitor.get("/healthz").json()["ok"])

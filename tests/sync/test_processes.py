@@ -120,7 +120,7 @@ def test_a_wrong_or_revoked_token_moves_nothing_and_a_new_one_mends_it(cli, serv
     with Client(replace(link.require(north.data), token="wrong")) as client, pytest.raises(SyncError, match="token"):
         client.greet()
     cli("hub", "doors", "revoke", "north")
-    assert "wrong or revoked" in north.failure("hub", "sync")
+    assert "has revoked this door" in north.failure("hub", "sync")
     assert (count(cli, "hits"), north.lines("hub", "status")[0]["waiting"]) == (0, 1)
     join(cli.data, north.data, served.url)
     assert north.lines("hub", "sync")[0]["sent"] == 1

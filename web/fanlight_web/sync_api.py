@@ -4,10 +4,13 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from flask import Blueprint, Response, abort, current_app, request
+from flask.typing import ResponseReturnValue
 from pydantic import ValidationError
 
+from fanlight.core.errors import TokenError
+from fanlight.hub import tokens
 from fanlight.hub.hub import Hub
-from fanlight.store import audit, doors
+from fanlight.store import audit
 from fanlight.store.database import Store
 from fanlight.store.doors import Door
 from fanlight.sync import wire
@@ -15,20 +18,27 @@ from fanlight_web.context import store
 from fanlight_web.guard import bearer, open_to
 
 routes = Blueprint("sync", __name__, url_prefix=wire.PATH)
-Question = TypeVar("Question", bound=wire.Message)
+Question = TypeVar("Question", wire.Upload, wire.ChangesRequest)
 
 
 def _answer(kind: type[Question], answer: Callable[[Hub, Store, Door, Question], wire.Message]) -> Response:
-    if not (door := doors.with_token(store(), bearer(request) or "")):
-        abort(401, "That token is wrong or revoked.")
-    audit.actor.set(f"door {door.name}")
+    caller = tokens.caller(store(), bearer(request) or "")
+    audit.actor.set(f"door {caller.name if isinstance(caller, Door) else caller.door}")
     request.max_content_length = wire.MAX_UPLOAD_BYTES
     try:
         question = kind.model_validate_json(request.get_data())
     except ValidationError as error:
         abort(400, wire.fault(error))
-    reply = answer(current_app.extensions["service"], store(), door, question)
+    if isinstance(caller, Door):
+        reply = answer(current_app.extensions["service"], store(), caller, question)
+    else:
+        reply = tokens.answer_revoked(store(), caller, question)
     return Response(reply.model_dump_json(), mimetype="application/json")
+
+
+@routes.errorhandler(TokenError)
+def _refuse(error: TokenError) -> ResponseReturnValue:
+    return {"error": f"{error}."}, 401, {wire.REFUSAL_HEADER: error.why}
 
 
 @routes.post("/hits")

@@ -15,8 +15,11 @@ def _notify(address: str, message: bytes) -> None:
 
 
 @contextmanager
-def watchdog(is_alive: Callable[[], bool]) -> Iterator[None]:
-    """Does nothing outside systemd. `is_alive` is called from another thread."""
+def watchdog(is_alive: Callable[[], bool], goes_on: Callable[[], bool] = lambda: False) -> Iterator[None]:
+    """Does nothing outside systemd. `is_alive` is called from another thread.
+
+    If the process `goes_on` afterwards, systemd is not told that it stops: it would be killed for being slow to.
+    """
     if not (address := os.environ.get("NOTIFY_SOCKET")):
         yield
         return
@@ -38,4 +41,4 @@ def watchdog(is_alive: Callable[[], bool]) -> Iterator[None]:
         yield
     finally:
         done.set()
-        _notify(address, b"STOPPING=1")
+        _notify(address, b"WATCHDOG=1" if goes_on() else b"STOPPING=1")

@@ -1,11 +1,15 @@
 """`run` and `demo`."""
 
+import gc
 import sys
 import tempfile
+import threading
 import time
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
 
 import click
 
@@ -14,6 +18,7 @@ from fanlight.cli.output import emit, remark, say
 from fanlight.cli.serving import DOOR_PORT, page_of, page_options, stop_on_signal
 
 if TYPE_CHECKING:
+    from fanlight.agent.settings_trial import SettingsTrial
     from fanlight.capture.source import Source
     from fanlight.core.values import Passage
 
@@ -31,10 +36,21 @@ def run(
     site: Site, source: str | None, loop: bool, no_web: bool, host: str | None, port: int | None, as_json: bool
 ) -> None:
     """Watch the door, and report each passage."""
+    from fanlight.agent.settings_trial import SettingsTrial
     from fanlight.capture.choose import open_source
+    from fanlight.core.settings_sources import own_settings
 
-    with open_source(site.settings.source if source is None else source, site.settings, loop) as opened:
-        _watch(site.served_at(host, port), opened, no_web, as_json)
+    trial, signalled = SettingsTrial(site.folder, own_settings(site.folder, site.settings_file)), threading.Event()
+    while not signalled.is_set():  # once more for each change of the hub's settings
+        now = replace(site, settings=trial.begin()).served_at(host, port)
+        with (
+            trial.trying(),
+            open_source(now.settings.source if source is None else source, now.settings, loop) as opened,
+        ):
+            port = _watch(now, opened, no_web, as_json, trial, signalled) or port
+        if not trial.wants_restart:
+            return
+        gc.collect()  # or two galleries and two sets of networks would be in memory
 
 
 @click.command()
@@ -48,33 +64,47 @@ def demo(seconds: float | None, no_web: bool, host: str | None, port: int | None
     from fanlight.capture.newest import Newest
     from fanlight.core.settings import ExpressionSettings, Settings
     from fanlight.demo.play import enrol_cast, performance
+    from fanlight.demo.timetable import PLACE, set_timetable
 
     with tempfile.TemporaryDirectory(prefix="fanlight-demo-") as scratch:
-        site = Site(Path(scratch), Settings(expressions=ExpressionSettings(flag=("happy",))))
+        site = Site(Path(scratch), Settings(place=PLACE, expressions=ExpressionSettings(flag=("happy",))))
         with site.open() as store:
             enrolled = enrol_cast(store, site.settings)
+            set_timetable(store, site.settings)
         remark(f"The cast do not exist. Enrolled: {', '.join(enrolled)}. The others are strangers.")
         remark("To show what a flag looks like, the demo flags a smile.")
         remark("The last to walk hides behind a photo on a tablet, and is held for review.")
+        remark("Maths has just begun: watch its register fill, under Registers. The earlier days' marks are made up.")
         with Newest(FakeCamera(performance, seconds=seconds)) as camera:
             _watch(site.served_at(host, port), camera, no_web, as_json)
 
 
-def _watch(site: Site, source: "Source", no_web: bool, as_json: bool) -> None:
+def _watch(
+    site: Site,
+    source: "Source",
+    no_web: bool,
+    as_json: bool,
+    trial: "SettingsTrial | None" = None,
+    signalled: threading.Event | None = None,
+) -> int | None:
+    """Run the door until it is stopped. If any free port would do, returns the one that it took."""
     from fanlight.agent.led import status_light
     from fanlight.agent.start import start
     from fanlight.agent.watchdog import watchdog
 
     agent = start(site.folder, site.settings)
-    stop_on_signal(agent.stop, source.interrupt)
+    stop_on_signal(agent.stop, source.interrupt, signalled)
+    if trial:
+        trial.watch(agent, source.live)
     with (
-        nullcontext() if no_web else page_of(agent, DOOR_PORT),
+        nullcontext() if no_web else page_of(agent, DOOR_PORT) as url,
         status_light(site.settings.led, lambda: not agent.stuck() and not agent.frame_stats.blind()),
-        watchdog(agent.frame_stats.is_alive),
+        watchdog(agent.frame_stats.is_alive, lambda: bool(trial and trial.wants_restart)),
     ):
         if not agent.gallery.people:
             remark("Nobody is enrolled yet, so everyone counts as a stranger. See `fanlight enroll --help`.")
         agent.run(source, _emit_passage if as_json else _say_passage)
+    return urlsplit(url).port if url and site.settings.page.port == 0 else None
 
 
 def _emit_passage(passage: "Passage") -> None:

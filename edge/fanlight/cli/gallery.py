@@ -30,8 +30,9 @@ def export(site: Site, file: Path, door: str | None, as_json: bool) -> None:
         raise click.UsageError("At the hub, give --door. At a door that has joined one, do not.")
     with site.open() as store:
         if door:
-            export_gallery(store, door, file, MATCHERS[site.settings.matcher]().version)
-            done({"file": str(file), "door": door}, f"Saved the gallery for {door} in {file}.", as_json)
+            is_in_use = export_gallery(store, door, file, MATCHERS[site.settings.matcher]().version, site.settings)
+            what = f"the gallery for {door}" if is_in_use else f"word for {door} that it is revoked, and must erase,"
+            done({"file": str(file), "door": door, "revoked": not is_in_use}, f"Saved {what} in {file}.", as_json)
         else:
             count = stick.export_hits(store, file, [disk_check(site.folder), clock_check(store.clock)])
             done({"file": str(file), "hits": count}, f"Saved {count} hits in {file}.", as_json)
@@ -46,13 +47,14 @@ def import_bundle(site: Site, file: Path, as_json: bool) -> None:
     from fanlight.gallery.matchers import MATCHERS
     from fanlight.hub.stick import import_hits
     from fanlight.store import people, upkeep
-    from fanlight.sync import link, stick
+    from fanlight.sync import joining, link, stick
 
     with site.open() as store:
         if link.read(site.folder):
             stick.import_gallery(store, file, MATCHERS[site.settings.matcher](), site.settings.listeners)
             count, refusals = len(people.uids_from_hub(store)), list[str]()
-            done({"people": count}, f"This door now has {count} of the hub's people.", as_json)
+            revoked = "The hub has revoked this door. " * joining.status(store).revoked
+            done({"people": count}, f"{revoked}This door now has {count} of the hub's people.", as_json)
         else:
             door, taken, refusals = import_hits(store, file, site.settings)
             done({"door": door, "hits": taken, "refused": len(refusals)}, f"Took {taken} hits from {door}.", as_json)

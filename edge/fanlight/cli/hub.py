@@ -9,8 +9,10 @@ from fanlight.cli.doors import doors
 from fanlight.cli.options import Site, json_option, with_site
 from fanlight.cli.output import done, remark, show_table
 from fanlight.cli.serving import HUB_PORT, page_of, page_options, stop_on_signal
+from fanlight.core.errors import SyncError, TokenError
 
 MAX_INVITATION_LENGTH = 20_000
+JOIN_SECONDS = 5
 
 
 @click.group(invoke_without_command=True, commands=[doors])
@@ -38,12 +40,23 @@ def hub(site: Site, host: str | None, port: int | None) -> None:
 def join(site: Site, as_json: bool) -> None:
     """Join this door to a hub. The invitation is a secret, so it is read from standard input."""
     from fanlight.sync import joining, link
+    from fanlight.sync.client import Client
 
     if sys.stdin.isatty():
         remark("Paste the invitation, then press Enter and Ctrl-D.")
     invited = link.from_invitation(sys.stdin.buffer.read(MAX_INVITATION_LENGTH).decode("utf-8-sig", "replace"))
     with site.open() as store:
+        joined, unreached = joining.as_joined(store, invited), None
+        try:
+            with Client(joined, timeout=JOIN_SECONDS) as client:
+                client.greet()
+        except TokenError:
+            raise
+        except SyncError as error:  # a door may join where it has no network
+            unreached = error
         joining.join(store, invited)
+    if unreached:
+        remark(f"The hub has not confirmed the invitation. {unreached}.")
     sentence = (
         f"Joined {invited.url} as {invited.door}. A running door syncs by itself; `fanlight hub sync` does it now."
     )

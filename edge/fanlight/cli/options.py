@@ -40,6 +40,7 @@ class Site:
 
     folder: Path
     settings: "Settings"
+    settings_file: Path | None = None  # if one was given
 
     def open(self) -> "Store":
         """The store, less the hits and faces whose time is over, even if no agent has run since."""
@@ -86,7 +87,7 @@ def with_site(command: Callable[..., None]) -> Callable[..., None]:
         from fanlight.core.settings_sources import data_folder, load_settings
 
         folder = data_folder(data or _given_earlier("data"))
-        site = Site(folder, load_settings(folder, settings or _given_earlier("settings")))
+        site = Site(folder, load_settings(folder, file := settings or _given_earlier("settings")), file)
         use_timezone(site.settings.timezone)
         command(site, **arguments)
 

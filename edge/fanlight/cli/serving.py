@@ -24,8 +24,15 @@ def page_options(command: Callable[..., None]) -> Callable[..., None]:
     return host(port(command))
 
 
-def stop_on_signal(stop: threading.Event, then: Callable[[], None] = lambda: None) -> None:
-    """`then` follows whatever sets `stop`."""
+def stop_on_signal(
+    stop: threading.Event, then: Callable[[], None] = lambda: None, signalled: threading.Event | None = None
+) -> None:
+    """`then` follows whatever sets `stop`. `signalled` is set by a signal alone, and outlasts a door's restart."""
+    events = [each for each in (signalled, stop) if each]
+
+    def set_all() -> None:
+        for event in events:
+            event.set()
 
     def follow() -> None:
         stop.wait()
@@ -33,7 +40,9 @@ def stop_on_signal(stop: threading.Event, then: Callable[[], None] = lambda: Non
 
     for request in (signal.SIGINT, signal.SIGTERM):
         # On a new thread, since the signal may have come while this one held the event's lock.
-        signal.signal(request, lambda *_: threading.Thread(target=stop.set).start())
+        signal.signal(request, lambda *_: threading.Thread(target=set_all).start())
+    if signalled and signalled.is_set():
+        stop.set()
     threading.Thread(target=follow, daemon=True).start()
 
 

@@ -45,6 +45,21 @@ class UnreachableError(SyncError):
     """The other side is not there, so no record is to blame."""
 
 
+class TokenError(SyncError):
+    """A hub does not take a door's token."""
+
+    WORDS = {
+        "unknown": "The hub does not accept this door's token: it is wrong or revoked. Join with a new invitation",
+        "replaced": "The hub has made a newer invitation for this door. Join with that one",
+        "used": "Another machine has already joined with this invitation. Make one of its own for each door",
+        "revoked": "The hub has revoked this door. Join with a new invitation",
+    }
+
+    def __init__(self, why: str | None) -> None:
+        self.why = why if why in self.WORDS else "unknown"
+        super().__init__(self.WORDS[self.why])
+
+
 class RefusedError(SyncError):
     """The other side will never take this one record."""
 

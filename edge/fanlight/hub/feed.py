@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from fanlight.core.checks import Check
 from fanlight.core.text import MAX_TEXT_LENGTH, fault_in
 from fanlight.hub import restores
-from fanlight.store import changes, erased, faces, held_hits, people, state, templates
+from fanlight.store import changes, doors, erased, faces, held_hits, people, state, templates
 from fanlight.store.database import Store
 from fanlight.store.doors import Door
 from fanlight.store.people import Person
@@ -31,6 +31,9 @@ def page(store: Store, door: Door, request: wire.ChangesRequest) -> wire.Changes
             reply.afresh = cursor is None or cursor.groups != door.groups
             reply.cursor = cursor.model_copy() if cursor and not reply.afresh else start
             unsendable = _fill(store, reply, request.model)
+    has_them_already = cursor and cursor.revision and not reply.afresh and not reply.restored
+    if reply.people or (has_them_already and not door.groups_sent):  # the second: under an earlier token
+        doors.note_sent(store, door)
     if reply.restored:
         restores.notice(store, door.name)
     elif unsendable:

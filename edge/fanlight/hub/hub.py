@@ -6,7 +6,7 @@ from fanlight.core.checks import Check
 from fanlight.core.clock import Clock
 from fanlight.core.errors import SyncError
 from fanlight.core.settings import Settings
-from fanlight.hub import feed, fleet, ingest
+from fanlight.hub import feed, fleet, fleet_settings, ingest
 from fanlight.store.database import Store
 from fanlight.store.doors import Door
 from fanlight.store.moving import SERVING
@@ -40,7 +40,7 @@ class Hub(Service):
 
     def changes(self, store: Store, door: Door, request: wire.ChangesRequest) -> wire.Changes:
         self._heard(store, door, request.report)
-        return feed.page(store, door, request)
+        return fleet_settings.addressed(store, self.settings, door, feed.page(store, door, request))
 
     def _heard(self, store: Store, door: Door, report: wire.Report | None) -> None:
         fleet.heard_from(store, door, report, min(fleet.CONTACT_SECONDS, self._patience / 4))

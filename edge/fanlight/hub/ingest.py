@@ -7,8 +7,8 @@ from pydantic import ValidationError
 from fanlight.core.errors import RefusedError
 from fanlight.core.settings import Settings
 from fanlight.gallery import corrections
-from fanlight.hub import restores
-from fanlight.store import counts, doors, erased, held_hits, hits, marks_due, people, retention_clock
+from fanlight.hub import fleet_settings, restores
+from fanlight.store import count_shares, counts, doors, erased, held_hits, hits, marks_due, people, retention_clock
 from fanlight.store.database import Store
 from fanlight.store.doors import Door
 from fanlight.store.hits import Hit
@@ -27,13 +27,13 @@ def take(store: Store, door: Door, upload: wire.Upload, settings: Settings) -> w
     changes_gallery = bool(upload.erased) or any(record.kind == "withdrawn" for record in records.values())
     releases = any(record.hit.released for record in records.values())  # an admin may be confirming the same hit
     with store.writing(exclusive=changes_gallery or releases):
-        door = doors.require(store, door.name, to_change=True)  # so that one door's uploads take turns
+        door = doors.hold(store, door)  # so that one door's uploads take turns
         if not (is_behind := upload.acked > door.received):
             restores.take_proofs(store, upload.erased)
+            if upload.expression_counts or any(record.hit.expression for record in records.values()):
+                settings = fleet_settings.with_expressions_of(store, settings, door.name)
             refused |= _Intake(store, door, settings).take(records)
-            expressions = upload.expression_counts if settings.expressions.enabled else []
-            passers = dict(upload.passers)
-            counts.take(store, door.name, [(*row, passers.get(row[0], 0)) for row in upload.counts], expressions)
+            _take_counts(store, door, upload, settings.expressions.enabled)
             note_received(store, door, upload.acked, upload.through)
             if upload.coverage:
                 coverage.take(store, door.name, upload.coverage)
@@ -43,10 +43,18 @@ def take(store: Store, door: Door, upload: wire.Upload, settings: Settings) -> w
     return wire.Receipt(stamp=upload.stamp, refused=dict(sorted(refused.items())))
 
 
+def _take_counts(store: Store, door: Door, upload: wire.Upload, with_expressions: bool) -> None:
+    if upload.counts or upload.expression_counts:
+        first = door.first_series or doors.note(store, door, first_series=upload.series).first_series
+        series, passers = count_shares.Series(door.name, upload.series, upload.series == first), dict(upload.passers)
+        of_passages = [(*row, passers.get(row[0], 0)) for row in upload.counts]
+        count_shares.take(store, series, of_passages, upload.expression_counts if with_expressions else [])
+
+
 def note_received(store: Store, door: Door, acked: int, through: int) -> None:
     """Remember how much of its outbox a door has sent. One with nothing `acked` may be counting from the start."""
     if through:
-        doors.change(store, door.name, received=max(through, door.received) if acked else through)
+        doors.note(store, door, received=max(through, door.received) if acked else through)
 
 
 class _Intake:

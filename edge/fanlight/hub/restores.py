@@ -12,15 +12,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fanlight.gallery import erasure
+from fanlight.hub import door_changes
 from fanlight.store import accounts, audit, backup, damage, doors, erased, moving, people, state, upkeep
 from fanlight.store.database import Store
-from fanlight.store.doors import Door
 from fanlight.store.people import Person
 from fanlight.store.salvage import Salvage, salvaging
 
 log = logging.getLogger("fanlight")
 CONSENT_FIELDS = ("consent_state", "consent", "consented_at", "consent_uid", "consent_doubtful", "delete_faces_at")
-DOOR_FIELDS = ("name", "token_hash", "bundle_key", "groups", "past_groups", "added_at")
 
 
 def take_proofs(store: Store, proofs: Mapping[str, str]) -> None:
@@ -61,13 +60,13 @@ def restore(path: Path, folder: Path, url: str | None = None) -> Restored:
 
 def _take_over(present_folder: Path, restored_folder: Path) -> tuple[bool, bool]:
     with Store(restored_folder) as store, salvaging(present_folder, store) as present:
+        door_changes.keep_after_restore(present, store)
         kept_hits = present.hits()
         with store.writing():
             _keep_keys(present, store)
             _keep_consent(present, store)
             present.memberships()
             erasure.recall(store, present.erasures())
-            _keep_doors(present, store)
             accounts.sign_everyone_out(store)
             # A door's outbox will use its numbers again, and the folders set aside their names.
             for key in (state.ACKED, state.BUNDLES_OUT, state.SET_ASIDE):
@@ -101,10 +100,3 @@ def _keep_consent(present: Salvage, store: Store) -> None:
             if (kept := replace(held, expires=now.expires or held.expires, **consent)) != held:
                 people.save(store, kept)
     present.tables("consent_history", "former_ids")
-
-
-def _keep_doors(present: Salvage, store: Store) -> None:
-    """With their tokens and groups, but not with what the hub has had from them: they send again what is missing."""
-    for door in present.records(Door, "doors"):
-        kept = {name: getattr(door, name) for name in DOOR_FIELDS}
-        doors.save(store, replace(held, **kept) if (held := doors.find(store, door.name)) else Door(**kept))

@@ -9,7 +9,7 @@ from fanlight.store import audit, damage
 from fanlight.store.database import Store
 from fanlight.store.sqlite import FILE
 
-BESIDE = ("hub.json", "certificate.pem", "key.pem", "settings.toml", "models/*.npz", "tang/*.jwk")
+BESIDE = ("hub.json", "hub-settings.json", "certificate.pem", "key.pem", "settings.toml", "models/*.npz", "tang/*.jwk")
 
 
 def save(store: Store, path: Path) -> None:

@@ -1,31 +1,47 @@
 """The doors that a hub knows, with their tokens and groups."""
 
+import secrets
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
+from functools import cache
 from typing import Any, Self
 
 from fanlight.core.checks import Check
-from fanlight.core.errors import RecordError
-from fanlight.core.text import fault_in, tidy
+from fanlight.core.errors import RecordError, TokenError
+from fanlight.core.text import fault_in, name_key, tidy
 from fanlight.store import audit, groups
 from fanlight.store.accounts import digest
 from fanlight.store.connection import as_row, stored_as_json
 from fanlight.store.database import Store
+from fanlight.store.state import RunningSettings
+
+ANY_MACHINE = ""  # the first release's doors do not say which machine they are
 
 
 @dataclass(frozen=True)
 class DoorReport:
-    """What a door last said of itself."""
+    """What a door last said of itself. The first release says only the first five."""
 
     version: str
     waiting: int
     revision: int | None
     by_stick: bool
     health: list[Check]
+    people: int | None = None  # of the hub's
+    groups: list[str] | None = None  # for which it has that revision
+    stopped: bool = False
+    page: str | None = None  # the address of its own
+    takes_settings: bool = False
+    settings: RunningSettings | None = None
 
     @classmethod
     def of(cls, said: dict[str, Any] | None) -> Self | None:
-        return replace(cls(**said), health=[Check(*line) for line in said["health"]]) if said else None
+        if not said:
+            return None
+        known = {each.name: said[each.name] for each in fields(cls) if each.name in said}
+        known["health"] = [Check(*line) for line in said["health"]]
+        known["settings"] = said.get("settings") and RunningSettings(**said["settings"])
+        return cls(**known)
 
 
 @dataclass(frozen=True)
@@ -44,20 +60,51 @@ class Door:
     bundle_stamp: str | None = None  # of its last bundle
     bundle_made_at: float = 0
     alerted: bool = False  # that it has fallen silent
+    uid: str = field(default_factory=lambda: secrets.token_hex(16))  # outlives a change of name
+    invited_at: float = 0
+    machine: str | None = None  # the hash of the secret of the one that took the invitation, once one has
+    groups_sent: dict[str, float] = field(default_factory=dict, metadata=stored_as_json(dict))  # when each last was
+    exported_at: float | None = None  # when a gallery was last saved for it on a stick
+    first_series: str | None = None  # see `count_shares`
+    failing_since: float | None = None  # since when its reports have said that its syncs fail
+    removed: bool = False
 
 
 def save(store: Store, door: Door) -> None:
     store.db.upsert("doors", "name", as_row(door))
 
 
-def change(store: Store, name: str, **fields: Any) -> Door:
+def change(store: Store, name: str, /, **fields: Any) -> Door:
     """Change some fields of a door."""
     with store.writing(exclusive=False):
         save(store, changed := replace(require(store, name, to_change=True), **fields))
     return changed
 
 
+def hold(store: Store, caller: Door) -> Door:
+    """A calling door as it is now: it may just have been renamed. Nothing else can change it until the commit."""
+    sql = f"select * from doors where token_hash = ? {store.db.against_change}"
+    if not (door := store.db.record(Door, sql, [caller.token_hash])):
+        raise TokenError("replaced")
+    return door
+
+
+def note(store: Store, caller: Door, **fields: Any) -> Door:
+    """Change some fields of a calling door, unless its token has just ended."""
+    with store.writing(exclusive=False):
+        save(store, changed := replace(hold(store, caller), **fields))
+    return changed
+
+
+def note_sent(store: Store, caller: Door) -> None:
+    """Record that people of its groups are about to be sent to a door."""
+    with store.writing(exclusive=False):
+        door = hold(store, caller)
+        save(store, replace(door, groups_sent=door.groups_sent | dict.fromkeys(caller.groups, store.clock.now())))
+
+
 def listing(store: Store, revoked_too: bool = True) -> list[Door]:
+    """A removed door is among the revoked."""
     where = "true" if revoked_too else "token_hash is not null"
     return store.db.records(Door, f"select * from doors where {where} order by name")
 
@@ -78,8 +125,22 @@ def require(store: Store, name: str, to_change: bool = False) -> Door:
     return door
 
 
+def with_uid(store: Store, uid: str) -> Door | None:
+    return store.db.record(Door, "select * from doors where uid = ?", [uid])
+
+
 def with_token(store: Store, token: str) -> Door | None:
     return store.db.record(Door, "select * from doors where token_hash = ?", [digest(token)])
+
+
+def free_name(store: Store, text: str, but_for: str = "") -> str:
+    """The text as a door's name, if no other door has it in any spelling."""
+    if fault := fault_in(name := tidy(text)):
+        raise RecordError(f"A door's name {fault}")
+    if taken := next((each for each in names(store) if name_key(each) == name_key(name) and each != but_for), None):
+        is_removed = require(store, taken).removed
+        raise RecordError(f"There is already a {'removed ' * is_removed}door {taken!r}; choose another name")
+    return name
 
 
 def set_groups(store: Store, name: str, names: Iterable[str]) -> Door:
@@ -91,6 +152,26 @@ def set_groups(store: Store, name: str, names: Iterable[str]) -> Door:
     return door
 
 
-def revoke(store: Store, name: str) -> None:
+@cache
+def _tables_by_door() -> list[str]:
+    from fanlight.store.damaged_database import schema
+
+    return [name for name, table in schema().items() if "door" in table.columns]
+
+
+def move(store: Store, old: str, new: str) -> None:
+    """Change a door's name in every table that has a column `door`."""
     with store.writing():
-        audit.note(store, f"door {change(store, name, token_hash=None).name} revoked")
+        store.db.execute("update doors set name = ? where name = ?", [new, old])
+        for table in _tables_by_door():
+            store.db.execute(f"update {table} set door = ? where door = ? and door != ''", [new, old])
+
+
+def rename(store: Store, name: str, text: str) -> Door:
+    """Give a door another name. It learns that at its next sync."""
+    with store.writing():
+        door = require(store, name, to_change=True)
+        if (new := free_name(store, text, but_for=door.name)) != door.name:
+            move(store, door.name, new)
+            audit.note(store, f"door {door.name} renamed to {new}")
+    return replace(door, name=new)

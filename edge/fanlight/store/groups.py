@@ -1,6 +1,10 @@
 """Groups, by which a hub decides which people each door is sent."""
 
+import difflib
+import json
+from collections import Counter
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 from fanlight.core.errors import RecordError
 from fanlight.core.text import fault_in, tidy
@@ -9,6 +13,15 @@ from fanlight.store.database import Store
 from fanlight.store.people import Person
 
 EVERYONE = "everyone"
+
+
+@dataclass(frozen=True)
+class Group:
+    """A group, with how many people are in it and how many doors take it."""
+
+    name: str
+    people: int
+    doors: int
 
 
 def checked(texts: Iterable[str]) -> tuple[str, ...]:
@@ -24,14 +37,45 @@ def or_everyone(texts: Iterable[str]) -> tuple[str, ...]:
     return checked(texts) or (EVERYONE,)
 
 
+def listing(store: Store) -> list[Group]:
+    """Each group that has a member or a door, and `everyone`, which comes first."""
+    with store.reading():
+        members = dict(store.db.rows("select name, count(*) from memberships where current group by name"))
+        taken = store.db.column("select groups from doors where token_hash is not null")
+    doors = Counter(name for names in taken for name in json.loads(names))
+    names = [EVERYONE, *sorted({*members, *doors} - {EVERYONE})]
+    return [Group(name, members.get(name, 0), doors[name]) for name in names]
+
+
+def chosen(store: Store, texts: Iterable[str]) -> tuple[str, ...]:
+    """Groups that exist, and at least one: a slip of the hand must not decide which doors someone is sent to."""
+    if not (names := checked(texts)):
+        raise RecordError("Choose at least one group")
+    known = [group.name for group in listing(store)]
+    if unknown := next((name for name in names if name not in known), None):
+        likely = difflib.get_close_matches(unknown, known, n=1)
+        raise RecordError(f"There is no group {unknown!r}" + (f" (did you mean {likely[0]!r}?)" if likely else ""))
+    return names
+
+
+def edited(held: Iterable[str], shown: Iterable[str], ticked: Iterable[str]) -> set[str]:
+    """The groups that are held, changed only as a form was changed: someone else may have changed them meanwhile."""
+    shown, ticked = set(shown), set(ticked)
+    if not (wanted := (set(held) | (ticked - shown)) - (shown - ticked)):
+        raise RecordError("Nothing was saved: someone else has just changed the groups, and none would be left")
+    return wanted
+
+
 def of(store: Store, person: Person) -> list[str]:
     return store.db.column("select name from memberships where person = ? and current order by name", [person.uid])
 
 
 def save(store: Store, uid: str, names: Iterable[str], current: bool = True) -> None:
     """A former member's row stays, so that the group's doors hear that they left, and late hits are still taken."""
-    rows = [{"person": uid, "name": name, "current": current} for name in names]
-    store.db.insert("memberships", rows, "(person, name) do update set current = excluded.current")
+    now = store.clock.now()
+    row = {"person": uid, "current": current, "joined_at": now, "left_at": None if current else now}
+    update = "(person, name) do update set current = excluded.current, left_at = excluded.left_at"
+    store.db.insert("memberships", [row | {"name": name} for name in names], update)
 
 
 def assign(store: Store, person: str, names: Iterable[str]) -> list[str]:

@@ -157,6 +157,10 @@ def count(store: Store) -> int:
     return store.db.count("people")
 
 
+def count_from_hub(store: Store) -> int:
+    return store.db.count("people", "from_hub")
+
+
 def count_to_review(store: Store) -> int:
     return store.db.count("people", "consent_doubtful")
 

@@ -16,7 +16,7 @@ from fanlight.store.database import Store
 from fanlight.store.sqlite import SqliteConnection, schema
 
 Value = TypeVar("Value")
-COUNT_TABLES = ("counts", "expression_counts", "withdrawn_hits", "released_hits")
+COUNT_TABLES = ("counts", "expression_counts", "count_shares", "withdrawn_hits", "released_hits")
 HIT_TABLES = ("outbox", "hits", *COUNT_TABLES, "marks", "marks_due", "thumbnails")
 # Made anew, or taken over in a way of their own. Every other table is copied as it is.
 NOT_COPIED = (*HIT_TABLES, "facts", "faces", "templates", "clusters", "gallery", "history", "arriving", "unscrubbed")
@@ -25,6 +25,7 @@ SITE_STATE: tuple[state.Key, ...] = (
     state.ZONE,
     state.ENTRY_LINE,
     state.KEEP_DAYS,
+    state.REVOKED_AT,
     state.KEEP_MARKS_DAYS,
     state.RETENTION_CLOCK,
     state.GALLERY_FRESH_SINCE,
@@ -84,6 +85,7 @@ class Salvage:
         now = retention_clock.tick(store)
         ahead = now - retention_clock.advanced(self.value(state.RETENTION_CLOCK), store.clock)[0].lived
         state.LAST_HIT.set(store, max(self.value(state.LAST_HIT), state.LAST_HIT.get(store)))
+        state.COUNT_SERIES.set(store, self.value(state.COUNT_SERIES) or state.COUNT_SERIES.get(store))
         queued = set(db.rows("select destination, kind, record from outbox"))
 
         def aged(rows: Iterable[Row]) -> Iterable[Row]:

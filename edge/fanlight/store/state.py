@@ -72,6 +72,16 @@ class Download:
     afresh: bool
 
 
+@dataclass(frozen=True)
+class RunningSettings:
+    """The settings that a door last started with, of those that a hub can give."""
+
+    tag: str  # of what the hub had sent
+    values: dict[str, str]  # by name, as text
+    from_hub: list[str]  # the names that the hub had sent
+    refused: list[str]  # why any of those is not in force
+
+
 # Of any data folder
 KEEP_DAYS = Key[int]("keep_days", 30)
 KEEP_MARKS_DAYS = Key[int]("keep_marks_days", 730)
@@ -100,6 +110,10 @@ WATCHES_SENT_TO = Key[float]("watches_sent_to", 0)  # the hub has each watch tha
 BY_STICK = Key[bool]("by_stick", False)
 BUNDLE_MADE_AT = Key[float]("bundle_made_at", 0)
 BUNDLES_OUT = Key[list[tuple[str, int]]]("bundles_out", [])  # each one's stamp, and its last place in the outbox
+PAGE_URL = Key[str | None]("page_url", None)
+REVOKED_AT = Key[float | None]("revoked_at", None)
+RUNNING_SETTINGS = Key[RunningSettings | None]("running_settings", None, lambda saved: RunningSettings(**saved))
+COUNT_SERIES = Key[str]("count_series", "")  # see `count_shares`
 
 # Of a hub
 HUB_ID = Key[str]("hub_id", "")

@@ -31,6 +31,11 @@ class Worker:
         self.last_error: str | None = None
         self.fatal: DamagedError | None = None  # only a new start can mend it
 
+    @property
+    def is_ending(self) -> bool:
+        """Whether a round that begins now is the last."""
+        return self._done.is_set()
+
     def _work(self, open_store: Callable[[], Store], stop: threading.Event, to_the_end: bool) -> None:
         with ExitStack() as held:
             store, failures = cache(lambda: held.enter_context(open_store())), 0

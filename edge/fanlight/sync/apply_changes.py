@@ -13,7 +13,7 @@ from fanlight.store import audit, changes, erased, faces, held_hits, hits, peopl
 from fanlight.store.database import Store
 from fanlight.store.faces import StoredFace
 from fanlight.store.people import Person
-from fanlight.sync import wire
+from fanlight.sync import hub_orders, wire
 
 SAME_PERSON = 0.3  # the cosine at which a local person is taken for the hub's of the same id
 Vectors = dict[int, list[np.ndarray]]  # by face: a template for each model
@@ -36,6 +36,10 @@ def take(
     listeners: Sequence[str] = (),
 ) -> None:
     """Take one page. The gallery's age is saved only to within `slack`, so that an idle door spares its card."""
+    hub_orders.take(store, page)
+    if page.revoked:
+        hub_orders.erase_for_revocation(store, page)
+        return
     for person in page.people:
         person.photos = [photo for photo in person.photos if _has_templates(photo, matcher)]
     since, position = templates.last_id(store), state.FeedPosition(**page.cursor.model_dump())

@@ -36,6 +36,8 @@ class Label(wire.Message):
     received: wire.Count | None = None  # the last place in the door's outbox that the hub has
     acked: wire.Count = 0  # as in an upload, but for a whole bundle of hits
     through: wire.Count = 0
+    machine: wire.Short | None = None  # the hash of the secret of the one that it is from, or for
+    erased: bool = False  # the door has heard that it is revoked, and has erased the hub's people
 
 
 def mark(key: bytes) -> bytes:

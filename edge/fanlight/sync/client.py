@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from fanlight.attendance.coverage import SAVE_SECONDS
 from fanlight.core.checks import Check
 from fanlight.core.clock import HOUR
-from fanlight.core.errors import SyncError, UnreachableError
+from fanlight.core.errors import SyncError, TokenError, UnreachableError
 from fanlight.gallery.matchers import Matcher
 from fanlight.store import counts, outbox, state
 from fanlight.store.database import Store
@@ -21,10 +21,9 @@ from fanlight.sync.link import Link
 
 Reply = TypeVar("Reply", wire.Receipt, wire.Changes)
 TIMEOUT = 30
-REFUSALS = {
-    401: "The hub does not accept this door's token: it is wrong or revoked. Join with a new invitation",
-    404: "The server does not speak this version of the sync protocol: check the address, and upgrade the hub first",
-}
+NO_SUCH_PATH = (
+    "The server does not speak this version of the sync protocol: check the address, and upgrade the hub first"
+)
 
 
 def _tls_context(link: Link) -> ssl.SSLContext:
@@ -60,7 +59,7 @@ class Client:
             if not places and not any(unsent):
                 self._send_coverage(store, moment)
                 return sent
-            receipt = self._call("hits", uploads.with_counts(upload, *unsent), wire.Receipt)
+            receipt = self._call("hits", uploads.with_counts(store, upload, *unsent), wire.Receipt)
             if receipt.restored:
                 self._recover(store, had_forgotten=upload.acked > 0)
                 continue
@@ -98,6 +97,11 @@ class Client:
             if not changes.more and changes.cursor == place:  # one call past the end, so that the hub hears of it
                 return
 
+    def say_stopped(self, store: Store) -> None:
+        """Tell the hub that the door's agent is ending, so that it is not shown as well until it counts as silent."""
+        report = uploads.report(store, []).model_copy(update={"stopped": True})
+        self._call("hits", wire.Upload(stamp=uploads.stamp(), report=report), wire.Receipt)
+
     def greet(self) -> None:
         """Fails as a sync would, but moves nothing."""
         self._call("hits", wire.Upload(stamp=uploads.stamp()), wire.Receipt)
@@ -129,10 +133,10 @@ class Client:
     def _post(self, path: str, content: str) -> bytearray:
         deadline, body = time.monotonic() + 4 * self._timeout, bytearray()
         with self._http.stream("POST", path, content=content) as response:
-            if response.status_code != 200:
-                raise SyncError(
-                    REFUSALS.get(response.status_code, f"The hub answered with status {response.status_code}")
-                )
+            if (status := response.status_code) == 401:  # it never leads to an erasure, whatever it gives as why
+                raise TokenError(response.headers.get(wire.REFUSAL_HEADER))
+            if status != 200:
+                raise SyncError(NO_SUCH_PATH if status == 404 else f"The hub answered with status {status}")
             for part in response.iter_bytes():
                 body += part
                 if len(body) > wire.MAX_REPLY_BYTES or time.monotonic() > deadline:

@@ -1,8 +1,10 @@
 """What a door knows of its hub. It lies beside the database, so that it outlives a damaged one."""
 
 import base64
+import hmac
 import json
-from dataclasses import asdict, dataclass, field
+import secrets
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from fanlight.core.addresses import is_safe_url
@@ -10,6 +12,7 @@ from fanlight.core.errors import RecordError, SyncError, reason
 from fanlight.core.files import replace_file
 
 FILE = "hub.json"
+MACHINE_FILE = "machine.key"
 PREFIX = "fanlight1-"
 
 
@@ -23,9 +26,23 @@ class Link:
     token: str = field(repr=False)
     bundle_key: str = field(repr=False)
     certificate: str | None = field(repr=False)  # pinned, if it is self-signed
+    uid: str | None = None  # the door's, which outlives its name
+
+    def for_machine(self, folder: Path) -> "Link":
+        """The invitation as one machine holds it. The secret that ends its token tells the hub which machine calls."""
+        if not (path := folder / MACHINE_FILE).exists():
+            replace_file(path, secrets.token_bytes(32))
+        secret = hmac.digest(path.read_bytes(), self.hub.encode(), "sha256").hex()
+        return replace(self, token=f"{split_token(self.token)[0]}.{secret}")
 
     def as_invitation(self) -> str:
         return PREFIX + base64.urlsafe_b64encode(json.dumps(asdict(self)).encode()).decode()
+
+
+def split_token(token: str) -> tuple[str, str]:
+    """The invitation's token, and the machine's secret. A door that joined under the first release has none."""
+    invited, _, secret = token.partition(".")
+    return invited, secret
 
 
 def _parse(content: bytes) -> Link:

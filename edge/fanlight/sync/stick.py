@@ -4,13 +4,21 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from fanlight.core.checks import Check
+from fanlight.core.errors import TokenError
 from fanlight.core.files import locked
 from fanlight.gallery.matchers import Matcher
 from fanlight.store import audit, counts, outbox, state
+from fanlight.store.accounts import digest
 from fanlight.store.database import Store
-from fanlight.sync import apply_changes, bundles, coverage, joining, link, uploads, wire
+from fanlight.sync import apply_changes, bundles, coverage, hub_orders, joining, link, uploads, wire
 
 REMEMBERED = 20  # bundles whose answer may still come
+
+
+def _machine(store: Store) -> str:
+    """This machine, as its hub knows it."""
+    secret = link.split_token(link.require(store.folder).token)[1]
+    return secret and digest(secret)
 
 
 def export_hits(store: Store, path: Path, health: Sequence[Check]) -> int:
@@ -26,7 +34,9 @@ def export_hits(store: Store, path: Path, health: Sequence[Check]) -> int:
         of_passages, of_expressions = counts.unsent(store)
         for start in range(0, max(len(of_passages), len(of_expressions)), wire.MAX_ROWS):
             part = slice(start, start + wire.MAX_ROWS)
-            yield uploads.with_counts(wire.Upload(stamp=uploads.stamp()), of_passages[part], of_expressions[part])
+            yield uploads.with_counts(
+                store, wire.Upload(stamp=uploads.stamp()), of_passages[part], of_expressions[part]
+            )
         report = uploads.report(store, health).model_copy(update={"by_stick": True})
         yield wire.Upload(stamp=uploads.stamp(), report=report, coverage=coverage.of_door(store, moment))
 
@@ -36,6 +46,7 @@ def export_hits(store: Store, path: Path, health: Sequence[Check]) -> int:
             state.BUNDLE_MADE_AT.set(store, made := max(store.clock.now(), state.BUNDLE_MADE_AT.get(store) + 1))
             through = outbox.last_place(store, outbox.HUB)
             label = bundles.Label(stamp=uploads.stamp(), made=made, acked=state.ACKED.get(store), through=through)
+            label.machine, label.erased = _machine(store), hub_orders.has_erased(store)
         bundles.write(path, key, "hits", label, contents(through))
         with store.writing():
             state.BUNDLES_OUT.set(store, [*state.BUNDLES_OUT.get(store), (label.stamp, through)][-REMEMBERED:])
@@ -48,6 +59,8 @@ def import_gallery(store: Store, path: Path, matcher: Matcher, listeners: Sequen
     key = bytes.fromhex(link.require(store.folder).bundle_key)
     with locked(store.folder / joining.LOCK):
         label, pages = bundles.read(path, key, "gallery", wire.Changes, state.GALLERY_MADE_AT.get(store))
+        if label.machine is not None and label.machine != _machine(store):
+            raise TokenError("used")
         with store.writing():
             through, acked = dict(state.BUNDLES_OUT.get(store)).get(label.answers or "", 0), state.ACKED.get(store)
             outbox.remove_through(store, outbox.HUB, through)

@@ -10,7 +10,7 @@ from importlib.metadata import version
 from typing import Any
 
 from fanlight.core.checks import Check
-from fanlight.store import counts, erased, hits, outbox, retention_clock, state
+from fanlight.store import counts, erased, hits, outbox, people, retention_clock, state
 from fanlight.store.database import Store
 from fanlight.store.outbox import OutboxRecord
 from fanlight.sync import wire
@@ -25,9 +25,18 @@ def stamp() -> str:
 def report(store: Store, health: Sequence[Check]) -> wire.Report:
     """What the door says of itself."""
     with store.reading():
-        waiting, position = outbox.backlog(store, outbox.HUB).waiting, state.CURSOR.get(store)
-    lines = [(name, ok, text[:1000]) for name, ok, text in health]
-    return wire.Report(version=VERSION, waiting=waiting, revision=position.revision if position else None, health=lines)
+        position, running = state.CURSOR.get(store), state.RUNNING_SETTINGS.get(store)
+        return wire.Report(
+            version=VERSION,
+            waiting=outbox.backlog(store, outbox.HUB).waiting,
+            revision=position.revision if position else None,
+            health=[(name, ok, text[:1000]) for name, ok, text in health],
+            people=people.count_from_hub(store),
+            groups=position.groups if position else None,
+            page=state.PAGE_URL.get(store),
+            takes_settings=True,
+            settings=wire.RunningSettings(**vars(running)) if running else None,
+        )
 
 
 def of_outbox(store: Store, after: int = 0) -> tuple[wire.Upload, list[int]]:
@@ -48,14 +57,16 @@ def _on_the_wire(store: Store, record: OutboxRecord, now: float) -> dict[str, An
     return sent
 
 
-def with_counts(upload: wire.Upload, of_passages: Sequence[tuple], of_expressions: Sequence[tuple]) -> wire.Upload:
+def with_counts(
+    store: Store, upload: wire.Upload, of_passages: Sequence[tuple], of_expressions: Sequence[tuple]
+) -> wire.Upload:
     """The upload with these totals, less any that are damaged: the hub would refuse all of it for one."""
-    sound = {
+    sound: dict[str, Any] = {
         "counts": wire.valid(wire.PassageRow, (total[:3] for total in of_passages)),
         "passers": wire.valid(tuple[wire.Count, wire.Count], ((total[0], total[3]) for total in of_passages)),
         "expression_counts": wire.valid(wire.ExpressionRow, of_expressions),
     }
-    return upload.model_copy(update=sound)
+    return upload.model_copy(update=sound | {"series": state.secret(store, state.COUNT_SERIES)})
 
 
 def of_erasures(store: Store) -> Iterator[wire.Upload]:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import cache
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue, TypeAdapter, ValidationError
 
 from fanlight.core.consent_wording import is_refusal
 from fanlight.core.jpeg import is_jpeg_of
@@ -20,6 +20,7 @@ from fanlight.store.door_places import WatchState
 from fanlight.store.people import Person
 
 PATH = "/sync/v1"
+REFUSAL_HEADER = "Fanlight-Refusal"  # with status 401, why: a key of `TokenError.WORDS`
 UID = "[0-9a-f]{32}"
 MAX_RECORDS, MAX_ROWS = 250, 2000
 MAX_UPLOAD_BYTES, MAX_REPLY_BYTES = 16_000_000, 100_000_000
@@ -39,6 +40,7 @@ def _aligned_face(jpeg: bytes) -> bytes:
 
 Uid = Annotated[str, Field(pattern=f"^{UID}$")]
 Short = Annotated[str, Field(max_length=100)]
+Line = Annotated[str, AfterValidator(lambda text: text[:300])]
 Text = Annotated[str, AfterValidator(_fit_text)]
 Count = Annotated[int, Field(ge=0, lt=2**40)]
 Seconds = Annotated[float, Field(ge=0, lt=2**35)]
@@ -81,6 +83,15 @@ class HitRecord(Message):
     thumbnail: Annotated[bytes, Field(max_length=40_000)] | None = None
 
 
+class RunningSettings(Message):
+    """The fields of `store.state.RunningSettings`."""
+
+    tag: Short
+    values: Annotated[dict[Short, Line], Field(max_length=100)]
+    from_hub: Annotated[list[Short], Field(max_length=100)]
+    refused: Annotated[list[Line], Field(max_length=100)]
+
+
 class Report(Message):
     """What a door says of itself."""
 
@@ -89,6 +100,12 @@ class Report(Message):
     revision: Count | None
     by_stick: bool = False
     health: Annotated[list[tuple[Short, bool, Annotated[str, Field(max_length=1000)]]], Field(max_length=40)]
+    people: Count | None = None  # of the hub's
+    groups: Annotated[list[Text], Field(max_length=MAX_ROWS)] | None = None  # for which it has that revision
+    stopped: bool = False  # this is its agent's last call
+    page: Annotated[str, Field(max_length=300)] | None = None  # the address of its own
+    takes_settings: bool = False  # the first release's door does not
+    settings: RunningSettings | None = None
 
 
 class Coverage(Message):
@@ -109,6 +126,7 @@ class Upload(Message):
     counts: Annotated[list[PassageRow], Field(max_length=MAX_ROWS)] = []
     passers: Annotated[list[tuple[Count, Count]], Field(max_length=MAX_ROWS)] = []  # for the quarters in `counts`
     expression_counts: Annotated[list[ExpressionRow], Field(max_length=MAX_ROWS)] = []
+    series: Short = "earlier"  # of its counts; see `store.count_shares`
     erased: Annotated[Proofs, Field(max_length=MAX_ROWS)] = {}
     report: Report | None = None
     coverage: Coverage | None = None
@@ -128,6 +146,11 @@ class Cursor(Message):
     revision: Count
     tag: Short
     groups: list[Text]
+
+
+def revoked_cursor() -> Cursor:
+    """Where a revoked door stands once it has erased. No door has no groups, so a new invitation starts it afresh."""
+    return Cursor(revision=0, tag="revoked", groups=[])
 
 
 class ChangesRequest(Message):
@@ -192,6 +215,10 @@ class Changes(Message):
     people: list[PersonRecord] = []
     left: list[Uid] = []
     erased: Proofs = {}
+    revoked: bool = False  # the door must erase all that it has from the hub
+    door: Text | None = None  # its name now
+    door_uid: Uid | None = None
+    settings: dict[Short, JsonValue] | None = None  # all that the hub sets, by name
     takes_held: bool = False  # the first release's hub does not
     released: list[Uid] = []  # the door's held hits that have been confirmed at the hub
 

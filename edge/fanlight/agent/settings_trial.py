@@ -1,0 +1,130 @@
+"""Tries the settings that a hub has sent, and goes back to the last that worked if the door cannot run with them."""
+
+import json
+import logging
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from fanlight.core.errors import FanlightError, StoreError
+from fanlight.core.files import replace_file
+from fanlight.core.hub_settings import EXPRESSIONS, FROM_HUB, OF_ONE_DOOR, as_text, tag_of, value_of
+from fanlight.core.settings import Settings
+from fanlight.core.settings_sources import read_hub_settings, read_values, with_hub_settings
+from fanlight.store import state
+from fanlight.store.database import Store
+from fanlight.store.workers import Worker
+
+if TYPE_CHECKING:
+    from fanlight.agent.agent import Agent
+
+FILE = "hub-settings-tried.json"
+TRIAL_SECONDS = 30
+MAX_STARTS = 3  # that end within the trial, with no word of why
+ALWAYS_TAKEN = (EXPRESSIONS, "keep_hits_days", "timezone", *OF_ONE_DOOR)  # they cannot be why a door fails
+
+log = logging.getLogger("fanlight")
+
+
+@dataclass(frozen=True)
+class Tried:
+    """What a door remembers of its trials. It is a file, since it is needed before the database is opened."""
+
+    good: dict[str, Any] = field(default_factory=dict)
+    trying: str = ""  # the tag of the settings on trial
+    starts: int = 0
+
+
+class SettingsTrial:
+    """Says which settings each of a door's starts is to use, and when it must start again."""
+
+    def __init__(self, folder: Path, own: Settings) -> None:
+        self._folder, self._own = folder, own
+        self._failed: dict[str, str] = {}  # why, by tag. A new process tries them once more.
+        self.wants_restart = False
+
+    def begin(self) -> Settings:
+        """The settings for the next start."""
+        self._sent, self.wants_restart = read_hub_settings(self._folder), False
+        self._tag, self._tried = tag_of(self._sent), Tried(**read_values(self._folder / FILE))
+        starts = self._tried.starts if self._tried.trying == self._tag else 0
+        if starts >= MAX_STARTS:
+            self._failed[self._tag] = f"the door stopped {MAX_STARTS} times soon after starting"
+        self._doubtful = _differences(self._sent, self._tried.good)
+        values, failure = dict(self._sent), self._failed.get(self._tag)
+        if failure:
+            values |= {name: self._tried.good.get(name) for name in self._doubtful}
+        self.settings, self._refused = with_hub_settings(self._own, values)
+        if failure:
+            self._refused.append(f"{', '.join(self._doubtful)}: {failure}")
+        self._is_on_trial = bool(self._doubtful) and not failure
+        if self._is_on_trial:
+            self._save(replace(self._tried, trying=self._tag, starts=starts + 1))
+        return self.settings
+
+    @contextmanager
+    def trying(self) -> Iterator[None]:
+        """Surrounds one start. A failure that the settings on trial may have caused leads to another."""
+        try:
+            yield
+        except (StoreError, BrokenPipeError):
+            raise
+        except Exception as error:
+            if not self._is_on_trial:
+                raise
+            self._fail(str(error) if isinstance(error, FanlightError) else f"the door failed ({type(error).__name__})")
+        finally:
+            if self._is_on_trial:  # it did not crash, so this start does not count
+                self._save(Tried(self._tried.good))
+
+    def _fail(self, why: str) -> None:
+        log.warning("The hub's new settings are set aside: %s", why)
+        self._failed[self._tag], self.wants_restart = why[:200], True
+
+    def watch(self, agent: "Agent", is_live: bool) -> None:
+        """Record what the agent runs with, and have it stop when the hub's settings change. A recording runs on."""
+        began = time.monotonic()
+
+        def look(store: Store) -> None:
+            if self._is_unrecorded:
+                self._record(store)
+            if is_live and tag_of(read_hub_settings(self._folder)) != self._tag:
+                log.warning("The hub's settings have changed, so the door starts again")
+                self.wants_restart = True
+            elif self._is_on_trial and time.monotonic() - began > TRIAL_SECONDS:
+                self._judge(agent.frame_stats.stuck())
+            if self.wants_restart:
+                agent.stop.set()
+
+        self._is_unrecorded = True
+        agent.workers.insert(0, Worker("Settings", look, 0.5))
+
+    def _judge(self, stuck: str | None) -> None:
+        if stuck and any(name.startswith("camera.") for name in self._doubtful):
+            self._fail(stuck)
+        else:
+            self._is_on_trial = False
+            self._save(Tried(self._sent))
+
+    def _record(self, store: Store) -> None:
+        """The database remembers how long hits are kept, so it must be told when the hub no longer says."""
+        with store.writing():
+            before, keeps = state.RUNNING_SETTINGS.get(store), self.settings.keep_hits_days
+            if not keeps and before and "keep_hits_days" in before.from_hub:
+                state.KEEP_DAYS.clear(store)
+            running = replace(self.settings, keep_hits_days=keeps or state.KEEP_DAYS.get(store))
+            values = {name: as_text(value_of(running, name)) for name in FROM_HUB}
+            state.RUNNING_SETTINGS.set(store, state.RunningSettings(self._tag, values, list(self._sent), self._refused))
+        self._is_unrecorded = False
+
+    def _save(self, tried: Tried) -> None:
+        with suppress(FanlightError):  # a full card must not keep the door from starting
+            replace_file(self._folder / FILE, json.dumps(asdict(tried)).encode())
+
+
+def _differences(sent: Mapping[str, Any], good: Mapping[str, Any]) -> list[str]:
+    """The settings that could be to blame if the door failed."""
+    return [name for name in FROM_HUB if name not in ALWAYS_TAKEN and sent.get(name) != good.get(name)]
