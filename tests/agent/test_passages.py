@@ -40,7 +40,7 @@ def test_a_stranger_leaves_only_a_count(data):
     (passage,) = passages(data, [Walk("teal", 0.3)], 4)
     assert (passage.person, passage.thumbnail) == (None, None)
     with Store(data) as store:
-        assert [(row["named"], row["strangers"]) for row in counts.passages(store, 0, 2**33)] == [(0, 1)]
+        assert [(row.named, row.strangers) for row in counts.passages(store, 0, 2**33)] == [(0, 1)]
         assert (store.db.count("hits"), store.db.count("thumbnails"), store.db.count("faces")) == (0, 0, len(ENROLLED))
 
 

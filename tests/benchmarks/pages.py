@@ -23,7 +23,15 @@ def time_pages(kind, url, own_pages):
         day, (hit,) = datetime.date.today() - datetime.timedelta(20), admin.get("/api/v1/hits?limit=1").json()["hits"]
         (person,) = admin.get("/api/v1/people?q=4777&limit=1").json()["people"]
         paths = [
-            *("/", "/today", "/hits", "/hits?person=777", "/hits?person=4777", f"/hits?since={day}&until={day}"),
+            *(
+                "/",
+                "/today",
+                "/hits",
+                "/review",
+                "/hits?person=777",
+                "/hits?person=4777",
+                f"/hits?since={day}&until={day}",
+            ),
             *(
                 f"/hits/{hit['id']}.jpg",
                 "/people",
