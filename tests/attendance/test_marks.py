@@ -9,6 +9,7 @@ from crowds import add_people
 from fanlight.agent.watch_log import WatchLog
 from fanlight.attendance import onsite, places, registers, scheduling
 from fanlight.attendance.timetable import Term
+from fanlight.attendance.upkeep import clear_old_backlog
 from fanlight.core.clock import DAY, use_timezone
 from fanlight.core.errors import RecordError
 from fanlight.core.settings import AttendanceSettings, Settings, WebhookSettings
@@ -91,6 +92,14 @@ def test_marks_outlive_their_hits_and_then_expire_themselves(college):
     upkeep.expire_marks(college.store, keep_days=30)
     assert [f"{each.start:%d}" for each in lessons.find(college.store, lessons.Filter())][0] == "08"
     assert college.store.db.count("marks") == 0
+
+
+def test_a_hit_does_not_expire_before_its_mark_is_made(college):
+    college.walk("ann", "03-01 09:00")
+    upkeep.expire(college.at("04-05 12:00").store)
+    clear_old_backlog(college.store, college.settings)
+    upkeep.expire(college.store)
+    assert (college.store.db.count("hits"), college.marks("Maths", "03-01")) == (0, {"ann": "present"})
 
 
 def test_a_jump_of_the_date_expires_no_marks(college, monkeypatch):

@@ -1,10 +1,13 @@
-"""Keeps the registers up to date: the marks that are due, the classes that take everyone, and retention."""
+"""Keeps the registers up to date: the marks that are due, the classes that take everyone, and retention.
+
+A door without classes never loads the code that marks, and so starts sooner.
+"""
 
 import math
 
-from fanlight.attendance import marking, membership
+from fanlight.core.clock import DAY
 from fanlight.core.settings import Settings
-from fanlight.store import upkeep
+from fanlight.store import classes, marks_due, upkeep
 from fanlight.store.database import Store
 
 JOB = "Registers"
@@ -14,8 +17,18 @@ BATCHES = 20  # in a round, so that a service can stop in the middle of a backlo
 
 def bring_up_to_date(store: Store, settings: Settings, batches: int = 2**62) -> bool:
     """What must be done before marks are read. Returns whether all of it was."""
+    if not marks_due.waiting(store, 1) and not classes.missing_from_everyone(store):
+        return True
+    from fanlight.attendance import marking, membership
+
     membership.add_newcomers(store)
     return marking.catch_up(store, settings, batches)
+
+
+def clear_old_backlog(store: Store, settings: Settings) -> None:
+    """For any command, where no service has run for a while: a hit cannot expire until its marks are made."""
+    if any(each.time < store.clock.now() - DAY for each in marks_due.waiting(store, 1)):
+        bring_up_to_date(store, settings, BATCHES)
 
 
 class RegisterUpkeep:
@@ -27,8 +40,8 @@ class RegisterUpkeep:
     def __call__(self, store: Store) -> None:
         if not store.leads(JOB):
             return
-        if store.clock.uptime() - self._slow_jobs_at > SLOW_JOBS_SECONDS:
-            membership.add_newcomers(store)
+        if is_slow_round := store.clock.uptime() - self._slow_jobs_at > SLOW_JOBS_SECONDS:
             upkeep.expire_marks(store, self._settings.attendance.keep_marks_days)
             self._slow_jobs_at = store.clock.uptime()
-        marking.catch_up(store, self._settings, BATCHES)
+        if is_slow_round or marks_due.waiting(store, 1):
+            bring_up_to_date(store, self._settings, BATCHES)

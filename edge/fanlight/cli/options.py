@@ -44,11 +44,13 @@ class Site:
 
     def open(self) -> "Store":
         """The store, less the hits and faces whose time is over, even if no agent has run since."""
+        from fanlight.attendance.upkeep import clear_old_backlog
         from fanlight.gallery import erasure
         from fanlight.store import upkeep
         from fanlight.store.database import Store
 
         store = Store(self.folder, url=self.settings.hub.database)
+        clear_old_backlog(store, self.settings)
         upkeep.expire(store, self.settings.keep_hits_days)
         upkeep.expire_marks(store, self.settings.attendance.keep_marks_days)
         if erasure.delete_withdrawn_faces(store):

@@ -146,8 +146,9 @@ def drop_oldest_thumbnails(store: Store, even_if_waiting: bool) -> int:
 
 
 def expire(store: Store, oldest: float) -> int:
-    """Delete the hits from before this time of the retention clock, unless the hub has yet to take them."""
-    old = f"select id from hits where lived < ? and id not in ({outbox.WAITING_FOR_HUB}) order by lived limit ?"
+    """Delete the hits from before this time of the retention clock, unless the hub or a register awaits them."""
+    taken = f"id not in ({outbox.WAITING_FOR_HUB}) and time not in (select time from marks_due)"
+    old = f"select id from hits where lived < ? and {taken} order by lived limit ?"
     expired = 0
     while ids := store.db.column(old, [oldest, EXPIRY_BATCH]):
         expired += store.db.execute("delete from hits where id in ?", [ids])
