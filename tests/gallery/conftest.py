@@ -9,12 +9,12 @@ from fanlight.gallery.folders import Entry
 from fanlight.gallery.importing import Import, Intake
 from fanlight.gallery.roster import read_roster
 from fanlight.gallery.roster_consent import answer
-from fanlight.store.database import Store
+from postgres import open_store
 
 
 @pytest.fixture
 def store(data):
-    with Store(data) as opened:
+    with open_store(data) as opened:
         yield opened
 
 

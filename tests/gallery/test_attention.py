@@ -16,6 +16,7 @@ from fanlight.gallery.gallery import Gallery
 from fanlight.gallery.portraits import NOT_UPRIGHT, take_portrait
 from fanlight.store import faces, groups, hit_search, people
 from fanlight.store.faces import StoredFace
+from postgres import on_both_databases
 from support import ENROLLED, another_photo
 
 
@@ -43,6 +44,7 @@ def test_a_sound_gallery_has_nothing_to_show(store):
     assert (found.pairs, found.poor_photos, found.unseen, found.unchecked, why(store, "blue")) == ([], [], [], 0, "")
 
 
+@on_both_databases
 def test_one_person_under_two_ids_is_listed_and_is_named_once_merged(store, double, finder, run):
     record(store, "B7")
     assert pairs(store) == [("B7", "blue")]
@@ -83,6 +85,7 @@ def test_the_same_photo_under_both_ids_is_kept_once(store, run):
         merging.merge(store, "one", "one")
 
 
+@on_both_databases
 def test_twins_leave_the_list_and_their_pages_say_why_they_may_be_missed(store, double, run):
     merging.tell_apart(store, "blue", "B7")
     run(None, {"B7.jpg": another_photo("blue", 4)}, statement="form")
@@ -100,6 +103,7 @@ def test_a_poor_photo_is_listed_until_there_is_a_good_one(store, run):
     assert (findings(store, Settings()).poor_photos, why(store, "teal")) == ([], "")
 
 
+@on_both_databases
 def test_a_face_that_was_stored_upside_down_is_listed(store, finder):
     crop = np.rot90(take_portrait(finder, id_photo("blue")).crop, 2).copy()
     number = faces.add(store, StoredFace("blue", "digest", 0.5, to_jpeg(crop, 95)))
@@ -108,6 +112,7 @@ def test_a_face_that_was_stored_upside_down_is_listed(store, finder):
     assert "upside down" in why(store, "blue")
 
 
+@on_both_databases
 def test_who_is_not_seen_leaves_out_the_seen_and_those_who_may_not_be_named(store, monkeypatch):
     later = store.clock.now() + 10 * DAY
     monkeypatch.setattr(store.clock, "now", lambda: later)

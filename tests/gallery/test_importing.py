@@ -13,6 +13,7 @@ from fanlight.gallery.gallery import Gallery
 from fanlight.gallery.portraits import take_portrait
 from fanlight.gallery.roster_consent import answer
 from fanlight.store import consent_answers, consent_history, groups, people
+from postgres import on_both_databases
 from support import ENROLLED, SHARED, another_photo, needs_shared
 
 
@@ -61,6 +62,7 @@ def test_each_other_wording_is_asked_once_and_nothing_changes_until_all_are_answ
     assert (len(consent_answers.listing(store)), job(roster).questions) == (2, [])
 
 
+@on_both_databases
 def test_a_remembered_answer_can_be_overridden(run):
     run("id,consent\nblue,Form sent", means={"Form sent": "yes"})
     assert run("id,consent\nblue,Form sent", means={"Form sent": "pending"})[0] == {"blue": "lapsed"}
@@ -131,6 +133,7 @@ def test_the_roster_says_who_stays_out_and_new_consent_lets_them_in(job, run, st
     assert run("id,consent\nblue,yes", {"blue.jpg": "blue"})[1] == ["blue"]
 
 
+@on_both_databases
 def test_an_id_that_a_spreadsheet_changed_can_lose_consent_but_not_gain_it(job, run, store):
     for role, person in {"amber": "007123", "blue": "AB12", "coral": "0055", "green": "G2"}.items():
         people.rename(store, role, "id", person)

@@ -9,8 +9,10 @@ from fanlight.gallery.attention import findings
 from fanlight.hub import restores
 from fanlight.store import backup, faces, groups, hit_search, people
 from fanlight.store.database import Store
+from postgres import on_both_databases
 
 
+@on_both_databases
 def test_a_merge_reaches_each_door_and_loses_no_hit(hub, new_door):
     groups.assign(hub, "coral", ["lab"])
     north, lab = new_door(), new_door("lab", ["lab"])
