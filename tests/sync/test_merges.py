@@ -6,8 +6,9 @@ from crowds import record
 from fanlight.core.settings import Settings
 from fanlight.gallery import consent, erasure, merging
 from fanlight.gallery.attention import findings
+from fanlight.gallery.roster_consent import answer
 from fanlight.hub import restores
-from fanlight.store import backup, faces, groups, hit_search, people
+from fanlight.store import attention, backup, consent_answers, faces, groups, hit_search, people
 from fanlight.store.database import Store
 from postgres import on_both_databases
 
@@ -57,3 +58,15 @@ def test_a_restore_from_before_a_merge_undoes_nothing_that_ended(data, tmp_path,
     with Store(data) as store:
         assert [person.consent_state for person in people.with_ids(store, ["blue", "coral"])] == left
         assert consent.barred(store, ["blue", "coral"]) == {"blue", "coral"}
+
+
+def test_a_restore_keeps_a_corrected_answer_and_a_mark_of_two_people(data, tmp_path):
+    with Store(data) as store:
+        consent_answers.remember(store, [answer("Form sent", "yes")])
+        backup.save(store, tmp_path / "backup.zip")
+        consent_answers.remember(store, [answer("Form sent", "pending")])
+        merging.tell_apart(store, "blue", "coral")
+    restores.restore(tmp_path / "backup.zip", data)
+    with Store(data) as store:
+        assert [each.meaning for each in consent_answers.listing(store)] == ["pending"]
+        assert attention.are_told_apart(store, *(each.uid for each in people.with_ids(store, ["blue", "coral"])))

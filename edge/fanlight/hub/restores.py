@@ -13,7 +13,20 @@ from typing import NamedTuple
 
 from fanlight.gallery import erasure
 from fanlight.hub import door_changes
-from fanlight.store import accounts, audit, backup, damage, doors, erased, moving, people, state, upkeep
+from fanlight.store import (
+    accounts,
+    audit,
+    backup,
+    consent_answers,
+    damage,
+    doors,
+    erased,
+    moving,
+    people,
+    state,
+    upkeep,
+)
+from fanlight.store.consent_answers import Answer
 from fanlight.store.database import Store
 from fanlight.store.people import Person
 from fanlight.store.salvage import Salvage, salvaging
@@ -99,4 +112,5 @@ def _keep_consent(present: Salvage, store: Store) -> None:
             consent = {name: getattr(now, name) for name in CONSENT_FIELDS} if is_later else {}
             if (kept := replace(held, expires=now.expires or held.expires, **consent)) != held:
                 people.save(store, kept)
-    present.tables("consent_history", "former_ids")
+    present.tables("consent_history", "former_ids", "told_apart")
+    consent_answers.remember(store, present.records(Answer, "consent_answers"))
