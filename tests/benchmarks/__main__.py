@@ -21,6 +21,7 @@ NAMES = (
     "fleet",
     "large_fleet",
     "large_pages",
+    "door_pages",
     "soak",
 )
 

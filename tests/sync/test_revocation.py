@@ -1,6 +1,9 @@
 """Tokens that end: who erases, who must not, and whose data a door held."""
 
 import shutil
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 
 import pytest
@@ -18,7 +21,7 @@ from fanlight.sync import joining, link, stick
 from fanlight.sync.client import Client
 from fanlight.sync.uplink import Uplink
 from first_release import released_cli
-from postgres import on_both_databases
+from postgres import on_both_databases, on_postgres, open_store
 from support import ENROLLED, Cli, stored_bytes
 
 
@@ -122,6 +125,37 @@ def test_an_invitation_joins_one_machine(hub, tmp_path):
         joining.join(first, invited)
         sync(first)
         assert people.ids(first) == ENROLLED
+
+
+@on_postgres
+def test_of_machines_that_call_at_once_one_gets_the_invitation(hub, tmp_path):
+    invited, start = invite(hub), threading.Barrier(6)
+
+    def is_let_in(number):
+        with open_store(hub.folder) as store, suppress(TokenError):
+            door = doors.require(store, "north")
+            start.wait()
+            return tokens.admit(store, door, f"machine {number}").uid == invited.uid
+        return False
+
+    with ThreadPoolExecutor(6) as pool:
+        assert sum(pool.map(is_let_in, range(6))) == 1
+
+
+@on_postgres
+def test_a_door_joins_syncs_and_erases_while_another_writer_has_the_turn(hub, new_door, tmp_path):
+    old = new_door()
+    old.sync()
+    record(old.store, None)
+    old.sync()
+    new = new_door(folder=tmp_path / "new card")
+    with hub.writing():
+        new.sync()
+        record(new.store, "blue", expression="sad")
+        assert new.sync() == 1
+        with pytest.raises(TokenError):
+            old.sync()
+    assert (states(hub), hub.db.count("count_shares")) == (["erased", "in use"], 1)
 
 
 def test_joining_with_a_used_invitation_fails_at_once_and_changes_nothing(hub, new_cli, tmp_path):

@@ -1,7 +1,6 @@
 """A hub's doors: the list, each door's page, and inviting, renaming, regrouping and revoking them."""
 
 import secrets
-from dataclasses import asdict
 from typing import Any, get_args
 
 from flask import Blueprint, Response, abort, flash, redirect, render_template, request, url_for
@@ -66,7 +65,7 @@ def to_door(uid: str, words: str, kind: str = "message") -> ResponseReturnValue:
 @routes.get("/api/v1/doors")
 @needs(Permission.SEE_DOORS)
 def door_list() -> dict[str, Any]:
-    return {"doors": list(map(asdict, _listing()))}
+    return {"doors": list(map(vars, _listing()))}
 
 
 @routes.get("/doors")

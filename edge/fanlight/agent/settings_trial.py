@@ -44,7 +44,7 @@ class SettingsTrial:
     def __init__(self, folder: Path, own: Settings) -> None:
         self._folder, self._own = folder, own
         self._failed: dict[str, str] = {}  # why, by tag. A new process tries them once more.
-        self.wants_restart = False
+        self.settings, self.wants_restart = own, False
 
     def begin(self) -> Settings:
         """The settings for the next start."""
@@ -57,7 +57,9 @@ class SettingsTrial:
         values, failure = dict(self._sent), self._failed.get(self._tag)
         if failure:
             values |= {name: self._tried.good.get(name) for name in self._doubtful}
+        zone = self.settings.timezone  # a process cannot go back to its machine's
         self.settings, self._refused = with_hub_settings(self._own, values)
+        self.settings = replace(self.settings, timezone=self.settings.timezone or zone)
         if failure:
             self._refused.append(f"{', '.join(self._doubtful)}: {failure}")
         self._is_on_trial = bool(self._doubtful) and not failure

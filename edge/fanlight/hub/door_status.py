@@ -1,8 +1,9 @@
 """How each door stands, as far as its hub knows."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 from fanlight.core.clock import DAY, iso_time
 from fanlight.core.hub_settings import tag_of
@@ -56,6 +57,15 @@ def is_silent(door: Door, now: float, settings: Settings) -> bool:
     return door.token_hash is not None and now - max(door.last_contact or 0, door.invited_at, door.added_at) > patience
 
 
+def _is_late(door: Door, now: float) -> bool:
+    """One that is set to call seldom is given that much longer."""
+    pause = 0.0
+    if door.report and door.report.settings:
+        with suppress(KeyError, ValueError):
+            pause = min(3600, float(door.report.settings.values["sync.every_seconds"]))
+    return door.token_hash is not None and now - (door.last_contact or 0) > LATE_SECONDS + pause
+
+
 def listing(store: Store, settings: Settings, removed_too: bool = False) -> list[DoorStatus]:
     with store.reading():
         return statuses(store, settings, [door for door in doors.listing(store) if removed_too or not door.removed])
@@ -65,15 +75,10 @@ def statuses(store: Store, settings: Settings, found: Collection[Door]) -> list[
     with store.reading():
         latest, given, unerased = changes.revision(store), door_settings.of(store), set(ended_tokens.not_erased(store))
     now, listed = store.clock.now(), []
+    tags = {key: tag_of(fleet_settings.merged(settings, given[ALL_DOORS], given[key])) for key in {ALL_DOORS, *given}}
     for door in found:
         said, faults = door.report if door.token_hash else None, _faults(door)
-        patience = LATE_SECONDS + float(
-            (said and said.settings and said.settings.values.get("sync.every_seconds")) or 0
-        )
-        silent, late = (
-            is_silent(door, now, settings),
-            bool(door.token_hash) and now - (door.last_contact or 0) > patience,
-        )
+        silent, late = is_silent(door, now, settings), _is_late(door, now)
         listed.append(
             DoorStatus(
                 door=door.name,
@@ -88,7 +93,7 @@ def statuses(store: Store, settings: Settings, found: Collection[Door]) -> list[
                 people=said.people if said else None,
                 revision=said.revision if said else None,
                 up_to_date=bool(said and said.revision == latest and said.groups in (None, door.groups)),
-                settings=_settings_state(said, fleet_settings.merged(settings, given[ALL_DOORS], given[door.name])),
+                settings=_settings_state(said, tags.get(door.name, tags[ALL_DOORS])),
                 earlier_release=bool(said and not said.takes_settings),
                 unerased=door.name in unerased,
                 faults=faults,
@@ -122,9 +127,9 @@ def _state(door: Door, is_silent: bool, is_late: bool, has_faults: bool) -> Stat
     return "well" if not is_late and any(check.name == "Camera" for check in door.report.health) else "unknown"
 
 
-def _settings_state(said: DoorReport | None, sent: Mapping[str, Any]) -> SettingsState:
+def _settings_state(said: DoorReport | None, tag: str) -> SettingsState:
     if said and not said.takes_settings:
         return "unsupported"
     if not said or not said.settings:
         return "unknown"
-    return "pending" if said.settings.tag != tag_of(sent) else "refused" if said.settings.refused else "current"
+    return "pending" if said.settings.tag != tag else "refused" if said.settings.refused else "current"

@@ -1,9 +1,10 @@
 """The doors that a hub knows, with their tokens and groups."""
 
+import json
 import secrets
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields, replace
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, Self
 
 from fanlight.core.checks import Check
@@ -44,6 +45,12 @@ class DoorReport:
         return cls(**known)
 
 
+@lru_cache(maxsize=2048)
+def _read_report(text: str) -> DoorReport | None:
+    """The Fleet page reads each door's report every few seconds, and few have changed."""
+    return DoorReport.of(json.loads(text))
+
+
 @dataclass(frozen=True)
 class Door:
     """A door, as its hub knows it."""
@@ -55,7 +62,7 @@ class Door:
     added_at: float
     past_groups: list[str] = field(default_factory=list, metadata=stored_as_json(list))
     last_contact: float | None = None
-    report: DoorReport | None = field(default=None, metadata=stored_as_json(DoorReport.of))
+    report: DoorReport | None = field(default=None, metadata=stored_as_json(DoorReport.of) | {"read": _read_report})
     received: int = 0  # the last place in its outbox that was taken
     bundle_stamp: str | None = None  # of its last bundle
     bundle_made_at: float = 0
