@@ -25,7 +25,7 @@ from fanlight_web.server import serve
 from services import PASSWORD, Visitor
 from support import FANLIGHT
 
-STUDENTS, CLASS_SIZE, PERIODS, DAYS, TIMES = 20_000, 25, 5, 50, 3
+STUDENTS, CLASS_SIZE, PERIODS, DAYS, TIMES = 20_000, 25, 5, 51, 3
 ROOMS, REFUSERS = STUDENTS // CLASS_SIZE, STUDENTS // 10
 FIRST, LAST = date.today() - timedelta(DAYS - 1), date.today()
 # Of a hundred seats: 8 absent, 2 excused, 8 late, and the rest present. Staff gave the first ten.

@@ -48,8 +48,7 @@ def _mark_day(store: Store, settings: Settings, places: Places, day: datetime, c
     wanted = lessons.Filter(day - MARGIN, day + timedelta(days=1) + early)
     if not (found := marks.seats(store, wanted, uids)):
         return
-    held = lessons.find(store, replace(wanted, classes={seat.class_id for seat in found}))
-    timetable = {lesson.key: lesson for lesson in held if lesson.end > day}
+    timetable = {lesson.key: lesson for lesson in lessons.of_people(store, wanted, uids) if lesson.end > day}
     seats, seen, on_record = defaultdict[str, list[Seat]](list), defaultdict[str, list[Crossing]](list), set()
     for seat in found:
         if seat.lesson_key in timetable:
@@ -80,7 +79,7 @@ def _mark_day(store: Store, settings: Settings, places: Places, day: datetime, c
 
 def _save(store: Store, settings: Settings, changes: Sequence[tuple[Seat, Seat, Lesson]]) -> None:
     """Write each seat's new state, and tell the listeners if the site wants that and the mark itself has changed."""
-    marks.save(store, [new for _, new, _ in changes])
+    marks.save(store, [(old, new) for old, new, _ in changes])
     if not (settings.attendance.events and settings.listeners):
         return
     now = retention_clock.tick(store)

@@ -10,7 +10,7 @@ from fanlight.attendance.places import Places
 from fanlight.core.clock import iso_time, local_time
 from fanlight.core.settings import Settings
 from fanlight.core.text import name_key, searchable
-from fanlight.store import counts, crossings, lessons
+from fanlight.store import counts, crossings
 from fanlight.store.database import Store
 
 CAUTION = (
@@ -81,7 +81,7 @@ def now(store: Store, settings: Settings) -> OnSite:
     today = datetime.combine(local_time(moment), time())
     with store.reading():
         places, latest = Places(store, settings), crossings.latest(store, today.timestamp())
-        vouched = crossings.vouched_for(store, lessons.Filter(today, local_time(moment + 60)))
+        vouched = crossings.vouched_for(store, today, local_time(moment + 60))
         came_in = counts.strangers_in(store, today.timestamp(), moment + SLACK)
         faults = out_of_touch(store, places)
     spellings, inside, strangers = places.names(moment), [], Counter[str]()

@@ -33,7 +33,7 @@ from fanlight.store.lessons import Lesson
 
 MARK_COLUMNS = ("class", "start", "end", "place", "person", "name", "mark", "why")
 MAX_GRID_LESSONS = 400
-CHUNK = 100  # people whose marks are counted at once
+CHUNK = 25  # people whose marks are counted at once
 
 
 def _of_lesson(lesson: Lesson) -> Row:

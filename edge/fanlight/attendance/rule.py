@@ -69,8 +69,8 @@ def _judge(lesson: Lesson, arrival: Crossing | None, settings: AttendanceSetting
 
 
 def _follows(lesson: Lesson, earlier: Lesson) -> bool:
-    shared = set(map(name_key, lesson.places)) & set(map(name_key, earlier.places))
-    return bool(shared) and earlier.start < lesson.start <= earlier.end + MAX_BREAK
+    is_next = earlier.start < lesson.start <= earlier.end + MAX_BREAK
+    return is_next and not set(map(name_key, lesson.places)).isdisjoint(map(name_key, earlier.places))
 
 
 def camera_marks(

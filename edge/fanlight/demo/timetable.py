@@ -43,4 +43,4 @@ def set_timetable(store: Store, settings: Settings) -> None:
     drawn = dice.choices(MARKS, (16, 2, 2, 1), k=len(past))
     made_up = (StaffMark(mark, "the demo", now.timestamp()) for mark in drawn)
     # The last is left unmarked, so that one register is unfinished.
-    marks.save(store, [replace(seat, staff=mark) for seat, mark in zip(past[:-1], made_up, strict=False)])
+    marks.save(store, [(seat, replace(seat, staff=mark)) for seat, mark in zip(past[:-1], made_up, strict=False)])

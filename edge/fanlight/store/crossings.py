@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from datetime import datetime
 
-from fanlight.store import lessons
-from fanlight.store.classes import from_number
+from fanlight.store.classes import from_number, to_number
 from fanlight.store.database import Store
 
 
@@ -50,13 +50,13 @@ def latest(store: Store, since: float) -> list[DoorCrossing]:
     return [DoorCrossing(*row) for row in store.db.rows(sql, [since])]
 
 
-def vouched_for(store: Store, wanted: lessons.Filter) -> list[Vouched]:
+def vouched_for(store: Store, since: datetime, before: datetime) -> list[Vouched]:
     """Those whom staff marked present or late at these lessons, and no door did. The earliest lesson comes first."""
     sql = (
-        "select people.id, name, lessons.starts, places from lessons join class_members using (class_id)"
-        " join marks on marks.member = class_members.member and marks.starts = lessons.starts"
-        f" join people on uid = person where {wanted.as_sql()}"
-        " and mark in ('present', 'late') and (camera is null or camera = 'held') order by lessons.starts"
+        "select people.id, name, marks.starts, places from marks join class_members as m using (member)"
+        " join lessons on lessons.class_id = m.class_id and lessons.starts = marks.starts join people on uid = person"
+        " where marked_by is not null and marks.starts >= ? and marks.starts < ?"
+        " and mark in ('present', 'late') and (camera is null or camera = 'held') order by marks.starts"
     )
-    rows = store.db.rows(sql, wanted.values())
+    rows = store.db.rows(sql, [to_number(since), to_number(before)])
     return [Vouched(person, name, from_number(start).timestamp(), places) for person, name, start, places in rows]

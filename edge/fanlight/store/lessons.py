@@ -1,6 +1,7 @@
 """The timetable: each lesson of each class, in local time."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from itertools import islice
@@ -16,6 +17,7 @@ TERM_GAP = timedelta(days=14)  # longer than a half-term holiday
 ON_REGISTER = "m.class_id = lessons.class_id and m.since <= lessons.starts and lessons.starts < m.until"
 IS_MARKED = "exists (select 1 from marks where member = m.member and starts = lessons.starts and mark is not null)"
 _UNMARKED = f"select count(*) from class_members as m where {ON_REGISTER} and not {IS_MARKED}"
+_THEIRS = "class_id in (select class_id from class_members where person in :uids)"
 _PLACES = {"read": lambda text: tuple(filter(None, text.split(";"))), "write": ";".join}
 
 
@@ -29,7 +31,7 @@ class Lesson:
     places: tuple[str, ...] = field(metadata=_PLACES)
     series: str = ""  # what it has in common with its repeats
     class_name: str = field(default="", compare=False)
-    unmarked: int = field(default=0, compare=False)  # of its members; `recount` keeps it true
+    unmarked: int = field(default=0, compare=False)  # of its members
 
     @property
     def key(self) -> tuple[int, datetime]:
@@ -97,14 +99,20 @@ def find(
         values |= {"class_id": found[-1].class_id + 1, "since": to_number(found[-1].start)}
 
 
+def of_people(store: Store, wanted: Filter, uids: Collection[str]) -> list[Lesson]:
+    """All at once, and in no order: those of the classes that these people have been in."""
+    sql = f"select lessons.*, name as class_name from lessons join classes using (class_id) where {wanted.as_sql()}"
+    return store.db.records(Lesson, f"{sql} and lessons.{_THEIRS}", wanted.values() | {"uids": list(uids)})
+
+
 def count_by_day(store: Store, wanted: Filter, now: datetime) -> dict[datetime, tuple[int, int]]:
     """How many registers of lessons that have ended are finished, and how many are not."""
-    sql = (
-        "select starts / 10000 as day, count(*), count(case when unmarked > 0 then 1 end) from lessons"
-        f" where {wanted.as_sql()} and ends <= :now group by day order by day"
-    )
-    rows = store.db.rows(sql, wanted.values() | {"now": to_number(now)})
-    return {from_number(day * 10000): (ended - unfinished, unfinished) for day, ended, unfinished in rows}
+    days, values = defaultdict[datetime, list[int]](lambda: [0, 0]), wanted.values() | {"now": to_number(now)}
+    for column, which in enumerate(("true", "unmarked > 0")):  # each has an index of its own
+        sql = f"select starts, count(*) from lessons where {wanted.as_sql()} and ends <= :now and {which}"
+        for start, count in store.db.rows(f"{sql} group by starts order by starts", values):
+            days[from_number(start // 10**4 * 10**4)][column] += count
+    return {day: (ended - unfinished, unfinished) for day, (ended, unfinished) in days.items()}
 
 
 def any_on_record(store: Store) -> bool:
@@ -125,10 +133,15 @@ def recount(store: Store, wanted: Filter) -> None:
     store.db.execute(f"update lessons set unmarked = ({_UNMARKED}) where {wanted.as_sql()}", wanted.values())
 
 
+def add_unmarked(store: Store, changes: Mapping[tuple[int, datetime], int]) -> None:
+    """Change those counts, by lesson's key."""
+    rows = [(change, class_id, to_number(start)) for (class_id, start), change in changes.items() if change]
+    store.db.execute_many("update lessons set unmarked = unmarked + ? where class_id = ? and starts = ?", rows)
+
+
 def discount(store: Store, uids: Collection[str]) -> None:
     """Take people who are about to be deleted out of those counts."""
-    theirs = "class_id in (select class_id from class_members where person in :uids)"
-    sql = f"update lessons set unmarked = unmarked - ({_UNMARKED} and m.person in :uids) where {theirs}"
+    sql = f"update lessons set unmarked = unmarked - ({_UNMARKED} and m.person in :uids) where {_THEIRS}"
     store.db.execute(sql, {"uids": list(uids)})
 
 

@@ -41,30 +41,23 @@ class Unseen:
 
 def absences(store: Store, wanted: lessons.Filter) -> list[Absences]:
     """Of everyone who was marked absent at one of these lessons."""
+    in_span, among = "starts >= :since and starts < :before", only(wanted.classes, "m.class_id")
+    members = "true" if wanted.classes is None else f"member in (select member from class_members as m where {among})"
     missed = (
         "select member, count(case when mark = 'absent' then 1 end) as absent, count(*) as missed from marks"
-        " where mark in ('absent', 'excused') and starts >= :since and starts < :before"
-        + (
-            ""
-            if wanted.classes is None
-            else " and member in (select member from class_members where class_id in :classes)"
-        )
-        + " group by member"
+        f" where mark in ('absent', 'excused') and {in_span}"
+        f" and {members} group by member"
     )
     held = f"select class_id, count(*) as held from lessons where {wanted.as_sql()} group by class_id"
-    while_a_member = f"select count(*) from lessons where {ON_REGISTER} and starts >= :since and starts < :before"
+    while_a_member = f"select count(*) from lessons where {ON_REGISTER} and {in_span}"
     totals = (
         "select person, sum(absent) as absent, sum(missed) as missed,"
         f" sum(case when m.since <= :since and m.until >= :before then held else ({while_a_member}) end) as held"
         f" from class_members as m left join ({held}) as held using (class_id)"
-        f" left join ({missed}) as missed using (member)"
-        f" where {only(wanted.classes, 'm.class_id')} group by person having sum(absent) > 0"
+        f" left join ({missed}) as missed using (member) where {among} group by person having sum(absent) > 0"
     )
-    sql = f"select uid, id, name, held, absent, missed from ({totals}) as totals join people on uid = person"
-    return [
-        Absences(uid, person, name, int(held), int(absent), int(missed - absent))
-        for uid, person, name, held, absent, missed in store.db.rows(sql, wanted.values())
-    ]
+    sql = f"select uid, id, name, held, absent, missed - absent from ({totals}) as totals join people on uid = person"
+    return [Absences(*row) for row in store.db.rows(sql, wanted.values())]
 
 
 def attended(store: Store, wanted: lessons.Filter, uids: Collection[str]) -> dict[tuple[str, str], int]:

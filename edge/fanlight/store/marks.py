@@ -1,6 +1,7 @@
 """Marks: what the camera and the staff say of each member at each lesson. They outlive the hits behind them."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal
@@ -94,17 +95,15 @@ def _seats(rows: Iterable[tuple]) -> list[Seat]:
 def seats(store: Store, wanted: lessons.Filter, uids: Collection[str] | None = None) -> list[Seat]:
     """Of everyone at these lessons, or only of some people. The earliest lesson comes first."""
     where = f"{wanted.as_sql()} and {'true' if uids is None else 'm.person in :uids'}"
-    if uids is not None:  # by way of their classes, and not of every lesson at that time
-        where += " and lessons.class_id in (select class_id from class_members where person in :uids)"
     sql = f"{_SEATS} where {where} order by lessons.starts, m.class_id"
     return _seats(store.db.rows(sql, wanted.values() | {"uids": list(uids or ())}))
 
 
-def save(store: Store, changed: Sequence[Seat]) -> None:
-    """Write seats' marks, and count again who is unmarked at their lessons."""
-    rows, empty, touched = [], [], dict[datetime, set[int]]()
-    for seat in changed:
-        touched.setdefault(seat.start, set()).add(seat.class_id)
+def save(store: Store, changes: Iterable[tuple[Seat, Seat]]) -> None:
+    """Write the marks of seats, each given as this transaction read it and as it should be."""
+    rows, empty, unmarked = [], [], Counter[tuple[int, datetime]]()
+    for old, seat in changes:
+        unmarked[seat.lesson_key] += bool(old.mark) - bool(seat.mark)
         key, staff, camera = {"member": seat.member, "starts": to_number(seat.start)}, seat.staff, seat.camera
         if staff or camera:
             by_staff = (staff.by, staff.time) if staff else (None, None)
@@ -115,8 +114,7 @@ def save(store: Store, changed: Sequence[Seat]) -> None:
     with store.writing():
         store.db.insert("marks", rows, f"(member, starts) do update set {_OVERWRITE}")
         store.db.execute_many("delete from marks where member = :member and starts = :starts", empty)
-        for start, class_ids in touched.items():
-            lessons.recount(store, lessons.starting_at(start, class_ids))
+        lessons.add_unmarked(store, unmarked)
 
 
 def marked_lessons(store: Store, class_id: int) -> dict[datetime, bool]:

@@ -45,7 +45,7 @@ def create_registers(db: Connection) -> None:
             unmarked integer not null default 0,
             primary key (class_id, starts)
         )""",
-        "create index lessons_by_time on lessons (starts, class_id)",
+        "create index lessons_by_time on lessons (starts, class_id, ends)",
         "create index lessons_unfinished on lessons (starts, class_id, ends) where unmarked > 0",
         """create table marks (
             member integer not null references class_members (member) on delete cascade,
@@ -59,6 +59,7 @@ def create_registers(db: Connection) -> None:
             primary key (member, starts)
         )""",
         "create index marks_missed on marks (member, starts, mark) where mark in ('absent', 'excused')",
+        "create index marks_by_staff on marks (starts) where marked_by is not null",
         """create table marks_due (
             id integer primary key,
             person text not null references people (uid) on update cascade on delete cascade,
