@@ -18,7 +18,7 @@ from fanlight.capture.fake import FakeCamera
 from fanlight.core.settings import Settings
 from fanlight.demo.play import SECONDS, enrol_cast, performance
 from fanlight.store.database import Store
-from services import Process, Visitor, join
+from services import PASSWORD, Process, Visitor, join
 from support import Cli
 
 FRAMES, RATE = 500_000, 30
@@ -49,12 +49,13 @@ def main():
         np.save(root / "film.npy", [performance(look / 10) for look in range(SECONDS * 10)])
         enrol_cast(store, Settings())
         join(root / "hub", root / "door", hub.url)
+        Cli(root / "door")("accounts", "add", "admin", "--role", "admin", "--password-stdin", typed=PASSWORD)
         megabytes, pictures = [], []
         with (
             Process(Cli(root / "door"), root / "film.npy", program=[sys.executable, __file__]) as soaked,
             Visitor(soaked.url) as viewer,
         ):
-            viewer.get(soaked.link)
+            viewer.sign_in("admin")
             threading.Thread(target=watch, args=(viewer, pictures), daemon=True).start()
             while soaked.child.poll() is None:  # its own memory, without the film, which is a mapped file
                 megabytes += [

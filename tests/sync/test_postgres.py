@@ -99,7 +99,7 @@ def test_a_change_that_commits_late_is_not_skipped(hub, door):
 def test_processes_share_sign_ins_limits_and_keys(data):
     one, other = (create_app(Hub(data, load_settings(data))) for _ in range(2))
     assert one.secret_key == other.secret_key
-    assert one.test_client().get(f"/first/{other.extensions['first_link']}").location == "/"
+    assert one.test_client().get(f"/first/{other.extensions['first_link']}", follow_redirects=True).request.path == "/"
     with open_store(data) as store, open_store(data) as second:
         assert not accounts.use_first_link(store, other.extensions["first_link"])
         accounts.add(store, "Ana", "admin", PASSWORD)

@@ -1,4 +1,3 @@
-import re
 import socket
 import ssl
 import stat
@@ -7,62 +6,15 @@ from dataclasses import replace
 import httpx
 import pytest
 
-from college import College
 from crowds import record
 from fanlight.agent.agent import Agent
 from fanlight.core.settings import PageSettings, Settings
-from fanlight.hub.hub import Hub
-from fanlight.store import accounts
-from fanlight.store.classes import id_of
-from fanlight.store.database import Store
-from fanlight_web.app import create_app
 from fanlight_web.live import MAX_VIEWERS
 from fanlight_web.server import serve
 from services import PASSWORD, Visitor, words
 from support import eventually, stored_bytes
 
 OPEN = {"/healthz", "/metrics", "/sign-in", "/static/page.css"}
-ADMIN_PAGES = ("/hits.csv", "/set-up", "/live/overlay", "/live/photo.jpg", "/people/new", "/people/try", "export.zip")
-ADMIN_PAGES += (".csv", "/people/attention")
-OWN_ACCOUNT = ("/accounts/password", "/sign-out")
-
-
-def every_route(service):
-    with service.open() as store:
-        College(store).with_classes()
-        record(store, "blue")
-        hit, uid = store.db.rows("select hits.id, uid from hits join people on people.id = person")[0]
-    values = {"hit": hit, "uid": uid, "number": "2", "token": "guess", "filename": "page.css"}
-    values |= {"class_id": str(id_of("Maths")), "start": "202703010900", "kind": "below", "form": "csv", "what": "list"}
-    for rule in create_app(service).url_map.iter_rules():
-        path = re.sub(r"<(?:[^>]*:)?(\w+)>", lambda part: values[part[1]], rule.rule)
-        path += "?class=Maths&at=2027-03-01T09:00" if path == "/api/v1/register" else ""
-        yield from ((method, path) for method in rule.methods - {"HEAD", "OPTIONS"})
-
-
-def dump(folder):
-    with Store(folder) as store:
-        return [line for line in store.db.driver.iterdump() if not re.search("sessions|sign_in_failures", line)]
-
-
-@pytest.mark.parametrize("kind", [Agent, Hub])
-def test_every_route_without_a_sign_in_and_as_a_viewer(staffed, kind):
-    routes = list(every_route(service := kind(staffed, Settings())))
-    assert len(routes) > 35
-    with serve(service, 0) as site, Visitor(site.url) as nobody, Visitor(site.url) as viewer:
-        viewer.sign_in("viewer")
-        before = dump(staffed)
-        for visitor in (nobody, viewer):
-            visitor.headers["X-CSRFToken"] = re.search(r'csrf_token" value="([^"]+)', visitor.get("/sign-in").text)[1]
-        for method, path in routes:
-            if path in OPEN:
-                continue
-            refusal = nobody.request(method, path)
-            assert refusal.status_code == 401 or (refusal.history and refusal.url.path == "/sign-in"), path
-            with viewer.stream(method, path) if path not in OWN_ACCOUNT else viewer.stream("GET", "/") as answer:
-                is_allowed = path in OWN_ACCOUNT or method == "GET" and not any(part in path for part in ADMIN_PAGES)
-                assert answer.status_code == (401 if path.startswith("/sync/") else 200 if is_allowed else 403), path
-    assert dump(staffed) == before
 
 
 def test_what_is_open_names_nobody(visit, staffed):
@@ -71,18 +23,6 @@ def test_what_is_open_names_nobody(visit, staffed):
     assert "fanlight_people 5.0" in nobody.get("/metrics").text
     for path in OPEN:
         assert "blue" not in nobody.get(path).text
-
-
-def test_the_first_link_works_once_and_ends_with_the_first_account(data):
-    with serve(Agent(data, Settings()), 0) as site, Visitor(site.url) as first, Visitor(site.url) as second:
-        assert second.get("/first/wrong").url.path == "/sign-in"
-        assert first.get(site.first_link).url.path == "/"
-        assert second.get(site.first_link).url.path == "/sign-in"
-        with Store(data) as store:
-            accounts.add(store, "admin", "admin", PASSWORD)
-        assert first.get("/").url.path == "/sign-in"
-    with serve(Agent(data, Settings()), 0) as site:
-        assert site.first_link is None
 
 
 def test_guessing_is_cut_short_but_locks_out_no_other_account(visit):

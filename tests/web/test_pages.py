@@ -63,7 +63,7 @@ def test_a_bad_filter_is_explained(admin, query, cause):
 def test_a_name_stays_text_in_pages_and_exports_and_both_are_audited(admin, cli):
     page = admin.submit("/people/new", photo("teal"), name=HOSTILE, consent="form", agreed="on")
     record(cli.data, HOSTILE)
-    for answer in (page, *map(admin.get, ("/", "/hits", "/people", "/accounts"))):
+    for answer in (page, *map(admin.get, ("/", "/hits", "/people", "/audit"))):
         assert HOSTILE in words(answer)
         assert "<img src=x" not in answer.text
     (row,) = csv.DictReader(io.StringIO(admin.get("/hits.csv").content.decode("utf-8-sig")))

@@ -9,18 +9,24 @@ from werkzeug.exceptions import HTTPException
 
 from fanlight.agent.agent import Agent
 from fanlight.core.errors import FanlightError, RateLimitError, StoreError
-from fanlight.store import accounts, state
+from fanlight.store import state
+from fanlight.store.accounts import new_first_link
 from fanlight.sync import link
 from fanlight.sync.service import Service
 from fanlight_web import (
+    accounts,
     api,
     attention,
+    audit_log,
+    campus,
     classes,
     consent,
     context,
+    door_access,
     guard,
     hits,
     live,
+    looks,
     monitoring,
     onsite,
     overview,
@@ -32,6 +38,8 @@ from fanlight_web import (
     setup,
     signin,
 )
+from fanlight_web.menu import menu
+from fanlight_web.proxy import BehindProxy
 
 MAX_UPLOAD_BYTES = 50_000_000
 STATUSES = {StoreError: 503, RateLimitError: 429}  # any other error of ours is the request's fault
@@ -50,7 +58,7 @@ def create_app(service: Service) -> Flask:
     app, is_door = Flask("fanlight_web"), isinstance(service, Agent)
     with service.open() as store:
         app.secret_key = key = state.secret(store, state.COOKIE_KEY)
-        first_link = accounts.new_first_link(store)
+        first_link = new_first_link(store) if signin.gives_first_link(service) else None
     app.config.update(
         # Cookies are not kept apart by port, and a hub and a door may share a machine.
         SESSION_COOKIE_NAME=f"fanlight-{hashlib.sha256(key.encode()).hexdigest()[:8]}",
@@ -67,6 +75,9 @@ def create_app(service: Service) -> Flask:
     guard.install(app, service.settings.page)
     parts = [
         signin,
+        campus,
+        accounts,
+        audit_log,
         overview,
         hits,
         people,
@@ -89,17 +100,22 @@ def create_app(service: Service) -> Flask:
         parts += [fleet, sync_api]
     for part in parts:
         app.register_blueprint(part.routes)
+    app.register_blueprint(door_access.at_door if is_door else door_access.at_hub)
     app.add_template_filter(_moment, "moment")
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.globals |= {
         "is_door": is_door,
         "site_name": service.name,
         "keeps_registers": lambda: not link.has_hub(service.folder),
+        "menu": menu,
     }
     app.register_error_handler(HTTPException, _explain)
     app.register_error_handler(FanlightError, _explain)
     app.after_request(_finish)
+    app.after_request(looks.note)
     app.teardown_appcontext(context.close_store)
+    if proxies := service.settings.page.proxies:
+        app.wsgi_app = BehindProxy(app.wsgi_app, proxies)  # type: ignore[method-assign]
     return app
 
 

@@ -18,10 +18,12 @@ from fanlight.core.text import items_in, searchable
 from fanlight.gallery.consent import add_without_consent
 from fanlight.store import classes
 from fanlight.store.classes import SchoolClass
-from fanlight_web import filters, hits
+from fanlight_web import filters
 from fanlight_web.context import service, store
 from fanlight_web.guard import needs
-from fanlight_web.registers import prepare, visible_classes
+from fanlight_web.own_classes import visible_classes
+from fanlight_web.person_search import person_meant
+from fanlight_web.registers import prepare
 
 routes = Blueprint("classes", __name__)
 PAGE = 200
@@ -37,7 +39,7 @@ def _list_page(**more: object) -> str:
 
 
 @routes.get("/classes")
-@needs(Permission.SEE_REGISTERS, Permission.EDIT_PEOPLE)
+@needs(Permission.SEE_REGISTERS, Permission.EDIT_PEOPLE, Permission.OWN_CLASSES)
 def page() -> str:
     prepare()
     return _list_page()
@@ -91,7 +93,7 @@ def _class_page(of: SchoolClass, **more: object) -> str:
 
 
 @routes.get(CLASS)
-@needs(Permission.SEE_REGISTERS, Permission.EDIT_PEOPLE)
+@needs(Permission.SEE_REGISTERS, Permission.EDIT_PEOPLE, Permission.OWN_CLASSES)
 def one(class_id: int) -> str:
     return _class_page(_class(class_id))
 
@@ -105,7 +107,7 @@ def change(class_id: int) -> ResponseReturnValue:
             membership.set_teachers(store(), of, items_in(form["teachers"]))
             flash("The teachers are saved.")
         else:
-            person = hits.person_meant(form.get("add") or form.get("remove", ""))
+            person = person_meant(form.get("add") or form.get("remove", ""))
             membership.change_by_hand(store(), of.name, [person.id], join="add" in form)
             flash(f"{person.name} is {'now' if 'add' in form else 'no longer'} in {of.name}.")
     except RecordError as error:

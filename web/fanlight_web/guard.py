@@ -1,6 +1,6 @@
 """Who may do what. A route names the permission that opens it; one that names none is for admins alone."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, Literal, TypeVar
 from urllib.parse import urlsplit
@@ -11,20 +11,13 @@ from flask_wtf.csrf import CSRFError, CSRFProtect
 from werkzeug import Response
 
 from fanlight.core.addresses import as_ip, own_names
-from fanlight.core.roles import PERMISSIONS, Permission
+from fanlight.core.roles import Permission, User
 from fanlight.core.settings import PageSettings
 from fanlight.store import accounts, audit
 from fanlight_web.context import store
 
 View = TypeVar("View", bound=Callable[..., Any])
 SMALL_FORM_BYTES = 10_000
-_NOT_YET_MARKED = {
-    **dict.fromkeys(["api.health", "api.day_counts", "fleet.door_list", "fleet.page"], [Permission.SEE_DOORS]),
-    **dict.fromkeys(
-        ["api.hit_list", "hits.page", "hits.thumbnail", "overview.page", "overview.part"], [Permission.SEE_HITS]
-    ),
-    **dict.fromkeys(["api.people_list", "api.person"], [Permission.SEE_HITS]),
-}
 
 
 def _marking(name: str, value: object) -> Callable[[View], View]:
@@ -40,20 +33,32 @@ def needs(*any_of: Permission) -> Callable[[View], View]:
     return _marking("needs", any_of)
 
 
-def open_to(who: Literal["anyone", "door", "admin"]) -> Callable[[View], View]:
+def open_to(who: Literal["anyone", "door"]) -> Callable[[View], View]:
     """Opens a route with no sign-in: to anyone, or to a door, whose token the route itself checks."""
     return _marking("open_to", who)
 
 
 def may(*any_of: Permission | str) -> bool:
     """Whether whoever is signed in has any of these permissions. Templates give them by name."""
-    return "account" in g and any(g.account.role in PERMISSIONS[Permission(each)] for each in any_of)
+    return "account" in g and any(g.account.may(Permission(each)) for each in any_of)
 
 
 def may_open(endpoint: str) -> bool:
     """Whether this machine has that route, and whoever is signed in may use it."""
-    view = current_app.view_functions.get(endpoint)
-    return view is not None and may(*getattr(view, "needs", _NOT_YET_MARKED.get(endpoint, [Permission.ADMINISTER])))
+    return endpoint in current_app.view_functions and may(*needed_for(endpoint))
+
+
+def needed_for(endpoint: str) -> Sequence[Permission]:
+    """The permissions that each open a route."""
+    return getattr(current_app.view_functions[endpoint], "needs", [Permission.ADMINISTER])
+
+
+def identify(token: str) -> User | None:
+    """Take the token's holder, if it has one, as whoever makes this request."""
+    if user := accounts.holder(store(), token):
+        g.account = user
+        audit.actor.set(f"{user.label} on the page")
+    return user
 
 
 def bearer(of: Request) -> str | None:
@@ -63,6 +68,9 @@ def bearer(of: Request) -> str | None:
 class _Cookies(SecureCookieSessionInterface):
     def get_cookie_secure(self, app: Flask) -> bool:
         return request.is_secure
+
+    def get_cookie_path(self, app: Flask) -> str:
+        return request.script_root or "/"  # a proxy's other applications are not to be sent it
 
 
 def install(app: Flask, settings: PageSettings) -> None:
@@ -85,19 +93,20 @@ def _check(csrf: CSRFProtect, names: set[str]) -> Response | None:
         return None
     _check_host(names)
     if who != "anyone":
-        if not (account := accounts.holder(store(), bearer(request) or session.get("token", ""))):
+        if not (account := identify(bearer(request) or session.get("token", ""))):
             if request.path.startswith("/api/") or request.headers.get("Sec-Fetch-Mode", "navigate") != "navigate":
                 abort(401, "Sign in, or give a token.")
-            return redirect(url_for("signin.form"), 303)
-        g.account = account
-        audit.actor.set(f"{account.name or 'the first link'} on the page")
+            wanted = request.full_path.rstrip("?") if view and request.method == "GET" and request.path != "/" else None
+            return redirect(url_for("signin.form", next=wanted), 303)
         if view and not may_open(request.endpoint or ""):
             abort(403, f"That is not open to a {account.role}.")
     if view and (who == "anyone" or not bearer(request)):  # no other site can make a browser send a token
         try:
             csrf.protect()
         except CSRFError:
-            abort(400, "That form is out of date, or came from another site. Go back, reload, and try again.")
+            raise CSRFError(
+                "That form is out of date, or came from another site. Go back, reload, and try again."
+            ) from None
     return None
 
 

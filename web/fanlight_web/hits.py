@@ -12,13 +12,14 @@ from flask.typing import ResponseReturnValue
 from fanlight.core.clock import read_span
 from fanlight.core.errors import RecordError
 from fanlight.core.files import csv_parts
-from fanlight.core.text import tidy
+from fanlight.core.roles import Permission
 from fanlight.gallery import corrections
-from fanlight.store import audit, doors, held_hits, hit_search, hits, people
+from fanlight.store import audit, doors, held_hits, hit_search, hits
 from fanlight.store.hit_search import Filter, ListedHit
 from fanlight_web import filters
 from fanlight_web.context import service, store
-from fanlight_web.guard import open_to
+from fanlight_web.guard import needs
+from fanlight_web.person_search import person_meant
 
 routes = Blueprint("hits", __name__)
 PAGE = 24
@@ -45,18 +46,6 @@ def wanted() -> Filter:
     return Filter.of(store(), ids, at, groups, since=since, before=before, held=given.get("held") == "true")
 
 
-def person_meant(text: str) -> people.Person:
-    """By their id, or by any part of it or of their name that fits only them."""
-    if found := people.find(store(), text := tidy(text)):
-        return found
-    if len(fitting := people.listing(store(), text, limit=4) if text else []) == 1:
-        return fitting[0]
-    choices = ", ".join(f"{each.name} ({each.id})" for each in fitting[:3])
-    raise RecordError(
-        f"Several people fit {text!r}, such as {choices}" if fitting else f"Nobody enrolled fits {text!r}"
-    )
-
-
 def one_page(size: int, only_held: bool = False) -> tuple[list[ListedHit], str | None]:
     """The hits, and the value of `after` that gives the next page."""
     chosen = replace(wanted(), held=True) if only_held else wanted()
@@ -76,6 +65,7 @@ def kept_filters() -> dict[str, Any]:
 
 
 @routes.get("/hits")
+@needs(Permission.SEE_HITS)
 def page() -> ResponseReturnValue:
     if request.args.get("held") == "true":
         return redirect(url_for("review.page", **kept_filters()))
@@ -95,7 +85,7 @@ def page() -> ResponseReturnValue:
 
 
 @routes.get("/hits.csv")
-@open_to("admin")
+@needs(Permission.EXPORT)
 def export() -> Response:
     chosen, open_store = wanted(), service().open
     audit.note(store(), "hits exported")
@@ -110,6 +100,7 @@ def export() -> Response:
 
 @routes.get("/hits/<hit>.jpg")
 @routes.get("/api/v1/hits/<hit>/thumbnail")
+@needs(Permission.SEE_HITS)
 def thumbnail(hit: str) -> Response:
     return Response(hits.thumbnail(store(), hit) or abort(404), mimetype="image/jpeg")
 
@@ -119,6 +110,7 @@ def _back() -> ResponseReturnValue:
 
 
 @routes.post("/hits/<hit>/reject")
+@needs(Permission.CORRECT_HITS)
 def reject(hit: str) -> ResponseReturnValue:
     corrections.reject(store(), hit, service().settings.listeners)
     flash("The hit is withdrawn. That person now needs a closer match to be named.")
@@ -126,6 +118,7 @@ def reject(hit: str) -> ResponseReturnValue:
 
 
 @routes.post("/hits/<hit>/confirm")
+@needs(Permission.CORRECT_HITS)
 def confirm(hit: str) -> ResponseReturnValue:
     corrections.confirm(store(), hit, service().settings.listeners)
     if "learn" not in request.form:

@@ -4,8 +4,9 @@ import base64
 import json
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from typing import Any
 
 import cv2
@@ -22,7 +23,8 @@ from fanlight.core.values import Box
 from fanlight.gallery.portraits import take_portrait
 from fanlight.harvest.finder import FaceFinder
 from fanlight_web.context import agent
-from fanlight_web.guard import needs
+from fanlight_web.faceless import coarse, faceless
+from fanlight_web.guard import may, needs
 
 routes = Blueprint("live", __name__)
 MAX_VIEWERS = 8
@@ -41,43 +43,50 @@ class Viewers:
     def __init__(self) -> None:
         self.seats = threading.BoundedSemaphore(MAX_VIEWERS)
         self._encoder = ThreadPoolExecutor(1)  # or each of the server's threads would keep a picture's worth of heap
-        self._last: tuple[View | None, bytes] = None, b""
+        self._last: dict[bool, tuple[View, bytes]] = {}  # with faces, and without
 
-    def events(self, door: Agent, with_overlay: bool) -> Iterator[bytes]:
+    def events(self, door: Agent, with_overlay: bool, with_faces: bool) -> Iterator[bytes]:
         """One viewer's stream: each new view, and in a second without one, what is wrong with the camera."""
         view, until = door.live_view.view, time.monotonic() + STREAM_SECONDS
         with door.live_view.watching(with_overlay):
             yield b"retry: 100\n\n"
             while time.monotonic() < until and not door.stop.is_set():
                 if fresh := door.live_view.next_view(view, 1):
-                    yield self._encoder.submit(self._event, door, view := fresh).result()
+                    yield self._encoder.submit(self._event, door, view := fresh, with_faces).result()
                 else:
                     yield _as_event({"last_error": door.frame_stats.blind()})
 
-    def _event(self, door: Agent, view: View) -> bytes:
-        if self._last[0] is not view:
-            self._last = view, _as_event(_describe(door, view))
-        return self._last[1]
+    def _event(self, door: Agent, view: View, with_faces: bool) -> bytes:
+        if with_faces not in self._last or self._last[with_faces][0] is not view:
+            content = _describe(door, view) if with_faces else _describe_faceless(door, view, self._finder)
+            self._last[with_faces] = view, _as_event(content)
+        return self._last[with_faces][1]
+
+    @cached_property
+    def _finder(self) -> FaceFinder:
+        return FaceFinder(models.network)
 
 
 def _as_event(content: dict[str, Any]) -> bytes:
     return f"data: {json.dumps(content)}\n\n".encode()
 
 
-def _describe(door: Agent, view: View) -> dict[str, Any]:
-    """The view as live.js takes it. Boxes are in shares of the picture's width and height."""
+def _shares(box: Box, view: View) -> list[float]:
+    """A box in shares of the picture's width and height."""
     height, width = view.image.shape[:2]
+    return [round(number, 4) for number in (box.x / width, box.y / height, box.width / width, box.height / height)]
 
-    def shares(box: Box) -> list[float]:
-        return [round(number, 4) for number in (box.x / width, box.y / height, box.width / width, box.height / height)]
 
+def _describe(door: Agent, view: View) -> dict[str, Any]:
+    """The view as live.js takes it."""
+    height, width = view.image.shape[:2]
     image = resized(view.image, (WIDTH, height * WIDTH // width)) if width > WIDTH else view.image
-    content: dict[str, Any] = {
+    return _overlay(view, lambda tint: tint) | {
         "picture": data_url(to_jpeg(image, 72)),
         "last_error": door.frame_stats.blind(),
         "faces": [
             {
-                "box": shares(face.box),
+                "box": _shares(face.box, view),
                 "name": door.gallery.name_of(face.person),
                 "held": face.held,
                 "flag": face.flag,
@@ -86,21 +95,36 @@ def _describe(door: Agent, view: View) -> dict[str, Any]:
             for face in view.faces
         ],
     }
-    if overlay := view.overlay:
-        tint = np.zeros((*overlay.changed.shape, 4), np.uint8)
-        tint[overlay.changed], tint[overlay.skin > 0] = MOTION, SKIN
-        content |= {
-            "tint": data_url(cv2.imencode(".png", tint)[1].tobytes(), "png"),
-            "ovals": list(map(shares, overlay.ovals)),
-        }
-    return content
+
+
+def _describe_faceless(door: Agent, view: View, finder: FaceFinder) -> dict[str, Any]:
+    """The same for a technician: where faces are, and nothing of whose they are."""
+    boxes = [face.box for face in view.faces]
+    return _overlay(view, coarse) | {
+        "picture": _png(faceless(finder, view.image, boxes, view.overlay.changed if view.overlay else None)),
+        "last_error": door.frame_stats.blind(),
+        "faces": [{"box": _shares(box, view), "covered": []} for box in boxes],
+    }
+
+
+def _overlay(view: View, reduce: Callable[[np.ndarray], np.ndarray]) -> dict[str, Any]:
+    if not (overlay := view.overlay):
+        return {}
+    tint = np.zeros((*overlay.changed.shape, 4), np.uint8)
+    tint[overlay.changed], tint[overlay.skin > 0] = MOTION, SKIN
+    return {"tint": _png(reduce(tint)), "ovals": [_shares(oval, view) for oval in overlay.ovals]}
+
+
+def _png(image: np.ndarray) -> str:
+    return data_url(cv2.imencode(".png", image)[1].tobytes(), "png")
 
 
 def _stream(with_overlay: bool) -> Response:
     viewers: Viewers = current_app.extensions["viewers"]
     if not viewers.seats.acquire(blocking=False):
         abort(503, f"{MAX_VIEWERS} people are already watching.")
-    response = Response(viewers.events(agent(), with_overlay), mimetype="text/event-stream")
+    response = Response(viewers.events(agent(), with_overlay, may(Permission.SEE_HITS)), mimetype="text/event-stream")
+    response.headers["X-Accel-Buffering"] = "no"  # or nginx would hold the pictures back
     response.call_on_close(viewers.seats.release)
     return response
 
@@ -112,7 +136,7 @@ def faces() -> Response:
 
 
 @routes.get("/live/overlay")
-@needs(Permission.ADMINISTER)
+@needs(Permission.EDIT_DOORS)
 def overlay() -> Response:
     return _stream(with_overlay=True)
 

@@ -4,13 +4,18 @@ import datetime
 from itertools import islice
 from typing import Any
 
-from flask import Blueprint, render_template
+from flask import Blueprint, redirect, render_template, url_for
+from flask.typing import ResponseReturnValue
 
 from fanlight.core.clock import midnight
 from fanlight.core.labels import LABELS
+from fanlight.core.roles import Permission
 from fanlight.store import counts, hit_search
+from fanlight_web import looks
 from fanlight_web.charts import Chart
 from fanlight_web.context import service, store
+from fanlight_web.guard import may, needs
+from fanlight_web.menu import menu
 
 routes = Blueprint("overview", __name__)
 LATEST_HITS = 6
@@ -18,6 +23,11 @@ LATEST_HITS = 6
 
 def day_span(day: datetime.date) -> tuple[float, float]:
     return midnight(day), midnight(day + datetime.timedelta(days=1))
+
+
+def _latest_hits() -> list[hit_search.ListedHit]:
+    looks.at_list(Permission.SEE_HITS)
+    return list(islice(hit_search.find(store(), hit_search.Filter(), LATEST_HITS), LATEST_HITS))
 
 
 def _today() -> dict[str, Any]:
@@ -29,17 +39,22 @@ def _today() -> dict[str, Any]:
         "expressions": expressions if service().settings.expressions.enabled else None,
         "flags": sum(row.flags for row in shown),
         "fewest": counts.MIN_PASSAGES,
-        "hits": list(islice(hit_search.find(store(), hit_search.Filter(), LATEST_HITS), LATEST_HITS)),
+        "hits": _latest_hits() if may(Permission.SEE_HITS) else None,
         "enrolled": service().gallery.people,
         "health": service().health(store()),
     }
 
 
 @routes.get("/")
-def page() -> str:
+@needs(Permission.OWN_ACCOUNT)
+def page() -> ResponseReturnValue:
+    """A role that has no part in this page is sent on to the first one that it has."""
+    if not may(Permission.SEE_DOORS):
+        return redirect(url_for(menu()[0].endpoint), 303)
     return render_template("overview.html", **_today())
 
 
 @routes.get("/today")
+@needs(Permission.SEE_DOORS)
 def part() -> str:
     return render_template("today.html", **_today())

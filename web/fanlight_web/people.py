@@ -13,10 +13,11 @@ from fanlight.gallery.enrolment import Outcome
 from fanlight.store import erased, faces, groups, people
 from fanlight.store.people import ListedPerson, Person
 from fanlight.sync import link
-from fanlight_web import uploads
+from fanlight_web import looks, uploads
 from fanlight_web.context import service, store
 from fanlight_web.guard import may, needs
 from fanlight_web.hits import day_in
+from fanlight_web.own_classes import visible_people
 
 routes = Blueprint("people", __name__)
 PAGE = 48
@@ -28,6 +29,8 @@ def with_uid(uid: str) -> Person:
 
 def one_page(size: int) -> tuple[list[ListedPerson], str | None]:
     found = people.listing(store(), request.args.get("q", "")[:200], request.args.get("after", ""), size + 1)
+    if request.args.get("q") and len(found) <= looks.MAX_SINGLED_OUT:
+        looks.at(*(person.id for person in found))
     return found[:size], found[size - 1].id if len(found) > size else None
 
 
@@ -135,8 +138,10 @@ def _change_groups(person: Person) -> None:
 
 @routes.get("/people/<uid>/photo.jpg")
 @routes.get("/people/<uid>/photos/<int(max=999999999999):number>.jpg")
-@needs(Permission.SEE_PEOPLE)
+@needs(Permission.SEE_PEOPLE, Permission.OWN_CLASSES)
 def photo(uid: str, number: int | None = None) -> Response:
+    if (among := visible_people()) is not None and (uid not in among or number is not None):
+        abort(404)
     return Response(faces.crop(store(), uid, number) or abort(404), mimetype="image/jpeg")
 
 

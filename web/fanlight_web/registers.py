@@ -2,7 +2,6 @@
 
 import datetime
 from collections import Counter
-from collections.abc import Collection
 from itertools import islice
 from typing import Any
 
@@ -21,17 +20,13 @@ from fanlight.store.lessons import Lesson
 from fanlight.sync import link
 from fanlight_web import downloads, filters
 from fanlight_web.context import service, store
-from fanlight_web.guard import needs
+from fanlight_web.guard import may, needs
+from fanlight_web.own_classes import taught, visible_classes
 
 routes = Blueprint("registers", __name__)
 PAGE = 100
 LESSON = "/registers/<int(max=281474976710655):class_id>/<int(fixed_digits=12):start>"
 DAY = datetime.timedelta(days=1)
-
-
-def visible_classes() -> Collection[int] | None:
-    """The classes that whoever is signed in may see and mark, or None for all. Every page and route goes by this."""
-    return None
 
 
 def prepare() -> None:
@@ -66,13 +61,13 @@ def _lesson(class_id: int, start: int) -> Lesson:
 
 
 @routes.get("/registers")
-@needs(Permission.SEE_REGISTERS)
+@needs(Permission.SEE_REGISTERS, Permission.OWN_CLASSES)
 def page() -> str:
     """It begins with the viewer's own lessons, if they teach; and at a large site, with those not yet over."""
     prepare()
     now, fault = local_time(store().clock.now()), None
     day, among, found, after = datetime.datetime.combine(now, datetime.time()), visible_classes(), list[Lesson](), None
-    own = classes.taught_by(store(), [g.account.name or ""])
+    own = taught()
     try:
         given = filters.given("day", "class", "all", "after")
         if "day" in given:
@@ -104,11 +99,12 @@ def _show(template: str, lesson: Lesson) -> str:
     seats = [line.seat for line in register.lines]
     with_photo = mark_totals.groups_of_the_nameable(store(), [seat.uid for seat in seats])
     shown = {"with_photo": with_photo, "names": Counter(seat.name for seat in seats), "marks": MARKS, "now": now}
-    return render_template(template, register=register, lesson=lesson, **shown)
+    may_mark = may(Permission.MARK_REGISTERS) or (may(Permission.OWN_CLASSES) and lesson.class_id in taught())
+    return render_template(template, register=register, lesson=lesson, may_mark=may_mark, **shown)
 
 
 @routes.get(LESSON)
-@needs(Permission.SEE_REGISTERS)
+@needs(Permission.SEE_REGISTERS, Permission.OWN_CLASSES)
 def lesson(class_id: int, start: int) -> str:
     return _show("register_lines.html" if "part" in request.args else "register.html", _lesson(class_id, start))
 
@@ -121,7 +117,7 @@ def chosen_mark() -> Any:
 
 
 @routes.post(LESSON)
-@needs(Permission.MARK_REGISTERS)
+@needs(Permission.MARK_REGISTERS, Permission.OWN_CLASSES)
 def mark(class_id: int, start: int) -> ResponseReturnValue:
     held, uid = _lesson(class_id, start), request.form.get("person", "")
     if "rest" in request.form:

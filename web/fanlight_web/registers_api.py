@@ -15,14 +15,15 @@ from fanlight_web import filters
 from fanlight_web.api import Json, limit
 from fanlight_web.context import service, store
 from fanlight_web.guard import needs
-from fanlight_web.registers import chosen_mark, prepare, visible_classes
+from fanlight_web.own_classes import visible_classes
+from fanlight_web.registers import chosen_mark, prepare
 from fanlight_web.reports import one_page, query_for
 
 routes = Blueprint("registers_api", __name__, url_prefix="/api/v1")
 
 
 @routes.get("/classes")
-@needs(Permission.SEE_REGISTERS)
+@needs(Permission.SEE_REGISTERS, Permission.OWN_CLASSES)
 def class_list() -> Json:
     filters.given()
     prepare()
@@ -30,7 +31,7 @@ def class_list() -> Json:
 
 
 @routes.get("/lessons")
-@needs(Permission.SEE_REGISTERS)
+@needs(Permission.SEE_REGISTERS, Permission.OWN_CLASSES)
 def lesson_list() -> Json:
     query, size = query_for("marks", "limit"), limit()
     since = query.since or datetime.datetime.combine(datetime.date.today(), datetime.time())
@@ -53,19 +54,20 @@ def _register(lesson: Lesson) -> Json:
 
 
 @routes.get("/register")
-@needs(Permission.SEE_REGISTERS)
+@needs(Permission.SEE_REGISTERS, Permission.OWN_CLASSES)
 def register() -> Json:
     filters.given("class", "at")
     return _register(_lesson())
 
 
 @routes.post("/register")
-@needs(Permission.MARK_REGISTERS)
+@needs(Permission.MARK_REGISTERS, Permission.OWN_CLASSES)
 def mark() -> Json:
     filters.given("class", "at", "mark", "rest", several=("person",))
     lesson, mark, ids = _lesson(), chosen_mark(), request.values.getlist("person")
     if ids and "rest" not in request.values:
-        uids = [people.require(store(), person).uid for person in ids]
+        # An unknown id is refused like anyone who is not on this register, so a teacher learns nothing of others.
+        uids = [found.uid if (found := people.find(store(), person)) else "" for person in ids]
         marking.mark_by_hand(store(), service().settings, lesson, uids, mark)
     elif not ids and (request.values.get("rest"), mark) == ("true", "absent"):
         registers.mark_the_rest_absent(store(), service().settings, lesson)
@@ -75,7 +77,7 @@ def mark() -> Json:
 
 
 @routes.get("/reports/<kind>")
-@needs(Permission.SEE_REGISTERS)
+@needs(Permission.SEE_REGISTERS, Permission.OWN_CLASSES)
 def report(kind: str) -> Json:
     query = query_for(kind, "limit")
     made = reports.KINDS[kind].make(store(), service().settings, query)

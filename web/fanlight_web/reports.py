@@ -13,11 +13,13 @@ from fanlight.core.errors import RecordError
 from fanlight.core.roles import Permission
 from fanlight.store import people
 from fanlight.store.database import Store
-from fanlight_web import downloads, filters, hits
+from fanlight_web import downloads, filters
 from fanlight_web.charts import Chart
 from fanlight_web.context import service, store
 from fanlight_web.guard import needs
-from fanlight_web.registers import prepare, visible_classes
+from fanlight_web.own_classes import visible_classes
+from fanlight_web.person_search import person_meant
+from fanlight_web.registers import prepare
 
 routes = Blueprint("reports", __name__)
 PAGE = 100
@@ -34,7 +36,7 @@ def query_for(kind: str, *others: str) -> Query:
     _require(kind)
     prepare()
     given = {name: values for name, values in filters.all_given().items() if name not in others}
-    return report_files.read_query(store(), kind, given, hits.person_meant, visible_classes())
+    return report_files.read_query(store(), kind, given, person_meant, visible_classes())
 
 
 def one_page(report: Report, size: int) -> tuple[list[Row], str | None]:
@@ -44,13 +46,13 @@ def one_page(report: Report, size: int) -> tuple[list[Row], str | None]:
 
 
 @routes.get("/reports")
-@needs(Permission.SEE_REGISTERS)
+@needs(Permission.SEE_REGISTERS, Permission.OWN_CLASSES)
 def first() -> ResponseReturnValue:
     return redirect(url_for(".page", kind=next(iter(KINDS))))
 
 
 @routes.get("/reports/<kind>")
-@needs(Permission.SEE_REGISTERS)
+@needs(Permission.SEE_REGISTERS, Permission.OWN_CLASSES)
 def page(kind: str) -> ResponseReturnValue:
     _require(kind)
     kept = {name: values for name, values in filters.all_given().items() if name in KINDS[kind].filters and values}

@@ -76,6 +76,7 @@ def serve(service: Service, port: int) -> Iterator[Served]:
     thread.start()
     try:
         url = f"{'https' if mark else 'http'}://{_as_called(service)}:{server.bind_addr[1]}/"
+        url = f"{settings.url.rstrip('/')}/" if settings.url else url
         token = app.extensions["first_link"]
         yield Served(url, token and f"{url}first/{token}", mark)
     finally:

@@ -5,18 +5,19 @@ from flask.typing import ResponseReturnValue
 
 from fanlight.agent.advice import MIN_PASSAGES
 from fanlight.core.errors import SettingsError
+from fanlight.core.roles import Permission
 from fanlight.core.settings import Corner, Line, Polygon, encloses_an_area
 from fanlight.harvest.harvester import smallest_face
 from fanlight.harvest.zone import has_room
 from fanlight_web.context import agent, store
-from fanlight_web.guard import open_to
+from fanlight_web.guard import needs
 
 routes = Blueprint("setup", __name__)
 MAX_CORNERS = 24
 
 
 @routes.get("/set-up")
-@open_to("admin")
+@needs(Permission.EDIT_DOORS)
 def page() -> str:
     return _page(agent().zone)
 
@@ -36,13 +37,14 @@ def _page(zone: Polygon | None, fault: str | None = None) -> str:
 
 
 @routes.get("/set-up/advice")
-@open_to("admin")
+@needs(Permission.EDIT_DOORS)
 def advice_part() -> str:
     advisor = agent().advisor
     return render_template("advice.html", checks=advisor.checks(), seen=advisor.passages, fewest=MIN_PASSAGES)
 
 
 @routes.post("/set-up/advice")
+@needs(Permission.EDIT_DOORS)
 def restart_advice() -> ResponseReturnValue:
     agent().advisor.restart()
     flash("The advice starts afresh.")
@@ -50,6 +52,7 @@ def restart_advice() -> ResponseReturnValue:
 
 
 @routes.post("/set-up/zone")
+@needs(Permission.EDIT_DOORS)
 def save_zone() -> ResponseReturnValue:
     zone = None if "forget" in request.form else _corners(request.form["zone"])
     if zone and (fault := _fault_in(zone)):
@@ -60,6 +63,7 @@ def save_zone() -> ResponseReturnValue:
 
 
 @routes.post("/set-up/line")
+@needs(Permission.EDIT_DOORS)
 def save_line() -> ResponseReturnValue:
     line = None if "forget" in request.form else _line(request.form["line"])
     agent().draw_line(store(), line)

@@ -7,6 +7,7 @@ import click
 
 from fanlight.cli.options import Site, json_option, with_site
 from fanlight.cli.output import done, show_table
+from fanlight.core.roles import ROLES
 
 password_option = click.option("--password-stdin", is_flag=True, help="Read the password from standard input.")
 
@@ -36,12 +37,12 @@ def list_accounts(site: Site, as_json: bool) -> None:
 
 @accounts.command()
 @click.argument("name")
-@click.option("--role", type=click.Choice(["viewer", "admin"]), default="viewer", show_default=True)
+@click.option("--role", type=click.Choice(ROLES), default="viewer", show_default=True)
 @password_option
 @json_option
 @with_site
 def add(site: Site, name: str, role: str, password_stdin: bool, as_json: bool) -> None:
-    """Add an account. A viewer can look; an admin can also change, erase and export."""
+    """Add an account. Its role says what it may see and do."""
     from fanlight.store import accounts
 
     with site.open() as store:
@@ -61,6 +62,20 @@ def reset(site: Site, name: str, password_stdin: bool, as_json: bool) -> None:
     with site.open() as store:
         accounts.reset(store, name, _password(password_stdin))
     done({"reset": name}, f"Changed the password of {name}.", as_json)
+
+
+@accounts.command("role")
+@click.argument("name")
+@click.argument("role", type=click.Choice(ROLES))
+@json_option
+@with_site
+def set_role(site: Site, name: str, role: str, as_json: bool) -> None:
+    """Give an account another role."""
+    from fanlight.store import accounts
+
+    with site.open() as store:
+        accounts.set_role(store, name, role)
+    done({"name": name, "role": role}, f"{name} is now {role}.", as_json)
 
 
 @accounts.command()

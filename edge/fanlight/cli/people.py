@@ -144,7 +144,7 @@ def export(site: Site, person: str, out: Path, as_json: bool) -> None:
 @json_option
 @with_site
 def audit(site: Site, person: str | None, as_json: bool) -> None:
-    """List the changes and exports, oldest first."""
+    """List the changes, exports, sign-ins and looks, oldest first."""
     from fanlight.store.audit import entries
     from fanlight.store.people import require
 

@@ -32,4 +32,10 @@ def is_safe_url(url: str) -> bool:
 def own_names(settings: PageSettings) -> list[str]:
     machine = socket.gethostname().lower()
     names = ["localhost", machine, f"{machine.partition('.')[0]}.local", settings.host, *settings.names]
+    names += [urlsplit(settings.url).hostname or ""] if settings.url else []
     return list(dict.fromkeys(name.lower() for name in names))
+
+
+def is_proxy(url: str, settings: PageSettings) -> bool:
+    """Whether an address of the page is that of a reverse proxy, which shows a certificate of its own."""
+    return bool(settings.proxies) and urlsplit(url).netloc.lower() == urlsplit(settings.url or "").netloc.lower()

@@ -1,5 +1,6 @@
 """The roles of staff, and the one table of what each may do. docs/staff.md shows the same table."""
 
+from dataclasses import dataclass
 from enum import StrEnum, auto
 from typing import Literal, get_args
 
@@ -42,3 +43,26 @@ PERMISSIONS: dict[Permission, set[Role]] = {
     Permission.EXPORT: {"admin"},
     Permission.ADMINISTER: {"admin"},
 }
+
+
+@dataclass(frozen=True)
+class User:
+    """Someone who is signed in."""
+
+    name: str | None  # none for whoever opened the first start's link
+    roles: tuple[Role, ...]
+    via: Literal["campus", "hub"] | None = None  # who vouched for them, if they have no account here
+    email: str | None = None
+
+    def may(self, permission: Permission) -> bool:
+        return not PERMISSIONS[permission].isdisjoint(self.roles)
+
+    @property
+    def role(self) -> str:
+        """Their roles in words."""
+        return "admin" if "admin" in self.roles else " and ".join(self.roles)
+
+    @property
+    def label(self) -> str:
+        """Their name in the audit log, where the campus's `admin` must not pass for this machine's."""
+        return f"{self.name} ({self.via})" if self.via else self.name or "the first link"

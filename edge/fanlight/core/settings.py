@@ -1,5 +1,6 @@
 """Every setting, with its default and its limits. docs/settings.md describes each."""
 
+import ipaddress
 from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Annotated, Literal
@@ -38,6 +39,20 @@ class AttendanceSettings(Section):
     events: bool = False
 
 
+def is_site_url(url: str) -> bool:
+    from fanlight.core.addresses import is_safe_url  # which imports this module
+
+    return is_safe_url(url) and not any(mark in url for mark in "?#@")
+
+
+def is_network(text: str) -> bool:
+    """Whether it is an IP address, or a network of them."""
+    try:
+        return ipaddress.ip_network(text).prefixlen > 0
+    except ValueError:
+        return False
+
+
 @dataclass(frozen=True)
 class PageSettings(Section):
     """Where and how the status page is served."""
@@ -48,6 +63,39 @@ class PageSettings(Section):
     tls: bool = False
     certificate: str | None = None
     key: str | None = None
+    url: Annotated[str, Predicate(is_site_url)] | None = None
+    proxies: tuple[Annotated[str, Predicate(is_network)], ...] = ()
+
+
+@dataclass(frozen=True)
+class RoleGroups(Section):
+    """The campus's groups that have each role."""
+
+    admin: tuple[str, ...] = ()
+    viewer: tuple[str, ...] = ()
+    registrar: tuple[str, ...] = ()
+    teacher: tuple[str, ...] = ()
+    marshal: tuple[str, ...] = ()
+    technician: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class OidcSettings(Section):
+    """Campus sign-in, by OpenID Connect."""
+
+    issuer: Annotated[str, Predicate(is_site_url)] | None = None
+    client_id: Annotated[str, MinLen(1)] | None = None
+    client_secret: Annotated[str, MinLen(1)] | None = field(default=None, repr=False)
+    scopes: tuple[str, ...] = ("profile", "email")
+    name_claim: Annotated[str, MinLen(1)] = "preferred_username"
+    groups_claim: Annotated[str, MinLen(1)] = "groups"
+    ca: Annotated[str, MinLen(1)] | None = None
+    roles: RoleGroups = RoleGroups()
+
+    def __post_init__(self) -> None:
+        given = bool(self.issuer), bool(self.client_id), self.roles != RoleGroups()
+        if any(given) and not all(given):
+            raise ValueError("give oidc.issuer, oidc.client_id and a group in oidc.roles")
 
 
 def is_a_shape(sides: tuple[float, ...]) -> bool:
@@ -179,6 +227,7 @@ class Settings(Section):
     attendance: AttendanceSettings = AttendanceSettings()
     expressions: ExpressionSettings = ExpressionSettings()
     page: PageSettings = PageSettings()
+    oidc: OidcSettings = OidcSettings()
     camera: CameraSettings = CameraSettings()
     led: LedSettings = LedSettings()
     sync: SyncSettings = SyncSettings()

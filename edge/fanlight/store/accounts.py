@@ -10,22 +10,21 @@ from functools import cache
 from werkzeug.security import check_password_hash, generate_password_hash
 
 from fanlight.core.clock import HOUR
-from fanlight.core.errors import RateLimitError, RecordError
-from fanlight.core.roles import ROLES
-from fanlight.store import audit, state
+from fanlight.core.errors import RecordError
+from fanlight.core.roles import ROLES, User
+from fanlight.store import audit, external_sessions, sign_in_failures, state
 from fanlight.store.database import Store
 
 MIN_PASSWORD_LENGTH, MAX_PASSWORD_LENGTH = 10, 200
 SESSION_SECONDS = 12 * HOUR
-FAILURE_SECONDS = 300
-MAX_FOR_BOTH, MAX_FROM_ADDRESS, MAX_FOR_NAME = 5, 20, 50  # wrong passwords; so one guesser cannot lock the owner out
+REPEAT_SECONDS = 10  # within which the second of two taps on a button arrives
 
 
 @dataclass(frozen=True)
 class Account:
-    """Someone who may sign in."""
+    """Someone who may sign in with a password."""
 
-    name: str | None  # none for whoever opened the first start's link
+    name: str
     role: str
 
 
@@ -53,7 +52,7 @@ def _stored_name(store: Store, name: str) -> str | None:
 
 def _require(store: Store, name: str) -> str:
     if not (stored := _stored_name(store, name)):
-        raise RecordError(f"There is no account {name!r}; `fanlight accounts list` shows them")
+        raise RecordError(f"There is no account {name!r}")
     return stored
 
 
@@ -61,9 +60,26 @@ def listing(store: Store) -> list[Account]:
     return store.db.records(Account, "select name, role from accounts order by lower(name)")
 
 
-def add(store: Store, name: str, role: str, password: str) -> None:
-    if not 0 < len(name := name.strip()) <= 64 or not name.isprintable() or role not in ROLES:
-        raise RecordError(f"An account needs a name of 1 to 64 characters, and one of the roles {', '.join(ROLES)}")
+def find(store: Store, name: str) -> Account | None:
+    stored = _stored_name(store, name)
+    return store.db.record(Account, "select name, role from accounts where name = ?", [stored]) if stored else None
+
+
+def _check_role(role: str) -> None:
+    if role not in ROLES:
+        raise RecordError(f"A role is one of {', '.join(ROLES)}")
+
+
+def _check_an_admin_is_left(store: Store) -> None:
+    if not store.db.count("accounts", "role = 'admin'"):
+        raise RecordError("That is the last admin; add another first")
+
+
+def add(store: Store, name: str, role: str, password: str, link_token: str | None = None) -> None:
+    """Add an account. That ends the first link's sign-in, unless it is given as `link_token` to become this one's."""
+    if not 0 < len(name := name.strip()) <= 64 or not name.isprintable():
+        raise RecordError("An account needs a name of 1 to 64 characters")
+    _check_role(role)
     hashed = _hash(password)
     with store.writing():
         if role != "admin" and not store.db.count("accounts"):
@@ -72,24 +88,37 @@ def add(store: Store, name: str, role: str, password: str) -> None:
             raise RecordError(f"There is already an account {name!r}")
         store.db.insert("accounts", [{"name": name, "role": role, "password_hash": hashed}])
         store.db.execute("delete from sessions where account is null")
+        if link_token:
+            _keep(store, link_token, name, SESSION_SECONDS)
         audit.note(store, f"account {name} added as {role}")
 
 
-def reset(store: Store, name: str, password: str) -> None:
-    """Set a new password. It also signs them out everywhere, and ends their tokens."""
+def reset(store: Store, name: str, password: str, own_token: str | None = None) -> None:
+    """Set a new password. It ends their sign-ins and tokens; the one that asked for it, only after a moment."""
     hashed = _hash(password)
     with store.writing():
         name = _require(store, name)
         store.db.execute("update accounts set password_hash = ? where name = ?", [hashed, name])
         store.db.execute("delete from sessions where account = ?", [name])
+        if own_token:
+            _keep(store, own_token, name, REPEAT_SECONDS)
         audit.note(store, f"password of {name} changed")
+
+
+def set_role(store: Store, name: str, role: str) -> None:
+    """Give an account another role. It holds at once, for its sign-ins and tokens too."""
+    _check_role(role)
+    with store.writing():
+        name = _require(store, name)
+        if store.db.execute("update accounts set role = ? where name = ? and role != ?", [role, name, role]):
+            _check_an_admin_is_left(store)
+            audit.note(store, f"account {name} is now {role}")
 
 
 def remove(store: Store, name: str) -> None:
     with store.writing():
         store.db.execute("delete from accounts where name = ?", [name := _require(store, name)])
-        if not store.db.count("accounts", "role = 'admin'"):
-            raise RecordError("That is the last admin; add another first")
+        _check_an_admin_is_left(store)
         audit.note(store, f"account {name} removed")
 
 
@@ -100,32 +129,13 @@ def _decoy() -> str:
 
 def verify(store: Store, name: str, password: str, address: str = "") -> str | None:
     """The account's name, if the password is right. An unknown name takes as long to refuse as a wrong password."""
-    attempt = _count_attempt(store, digest(name.strip().lower()), address)
+    attempt = sign_in_failures.add(store, digest(name.strip().lower()), address)
     known = _stored_name(store, name)
     hashed = store.db.value("select password_hash from accounts where name = ?", [known]) if known else None
     if not check_password_hash(hashed or _decoy(), _typed(password)):
         return None
-    store.db.execute("delete from sign_in_failures where id = ?", [attempt])
+    sign_in_failures.remove(store, attempt)
     return known
-
-
-def _count_attempt(store: Store, name_hash: str, address: str) -> str:
-    """Count an attempt as a failure before it is checked, so that several processes cannot each allow a last one."""
-    now = time.time()
-    with store.writing():
-        store.db.execute(
-            "delete from sign_in_failures where time not between ? and ?", [now - FAILURE_SECONDS, now + 60]
-        )
-        for where, limit in (
-            ("name_hash = :name and address = :address", MAX_FOR_BOTH),
-            ("address = :address", MAX_FROM_ADDRESS),
-            ("name_hash = :name", MAX_FOR_NAME),
-        ):
-            if store.db.count("sign_in_failures", where, {"name": name_hash, "address": address}) >= limit:
-                raise RateLimitError("Too many wrong passwords. Wait five minutes")
-        row = {"id": (attempt := secrets.token_hex(16)), "time": now, "name_hash": name_hash, "address": address}
-        store.db.insert("sign_in_failures", [row])
-    return attempt
 
 
 def new_first_link(store: Store) -> str | None:
@@ -136,40 +146,59 @@ def new_first_link(store: Store) -> str | None:
     return token
 
 
+def is_first_link(store: Store, token: str) -> bool:
+    return not listing(store) and secrets.compare_digest(state.FIRST_LINK.get(store), digest(token))
+
+
 def use_first_link(store: Store, token: str) -> bool:
     with store.writing():
-        if is_right := not listing(store) and secrets.compare_digest(state.FIRST_LINK.get(store), digest(token)):
+        if is_right := is_first_link(store, token):
             state.FIRST_LINK.clear(store)
     return is_right
 
 
 def sign_in(store: Store, name: str | None, for_a_program: bool = False) -> str:
-    """A new token. A program's lasts until the account's password is reset."""
-    token, now = secrets.token_urlsafe(32), time.time()
+    """A new token for an account. A program's lasts until the account's password is reset."""
+    token = secrets.token_urlsafe(32)
     with store.writing():
         if for_a_program:
             name = _require(store, name or "")
             audit.note(store, f"token made for {name}")
-        store.db.execute("delete from sessions where expires < ?", [now])
-        expires = None if for_a_program else now + SESSION_SECONDS
-        store.db.insert("sessions", [{"token_hash": digest(token), "account": name, "expires": expires}])
+        store.db.execute("delete from sessions where expires < ?", [time.time()])
+        _keep(store, token, name, None if for_a_program else SESSION_SECONDS)
+    return token
+
+
+def _keep(store: Store, token: str, name: str | None, seconds: float | None) -> None:
+    """Make a token this account's, for so long or with no end."""
+    expires = None if seconds is None else time.time() + seconds
+    store.db.upsert("sessions", "token_hash", {"token_hash": digest(token), "account": name, "expires": expires})
+
+
+def sign_in_external(store: Store, user: User, seconds: float = SESSION_SECONDS) -> str:
+    """A new token for someone who has no account here."""
+    external_sessions.add(store, digest(token := secrets.token_urlsafe(32)), user, seconds)
     return token
 
 
 def sign_out(store: Store, token: str) -> None:
-    store.db.execute("delete from sessions where token_hash = ?", [digest(token)])
+    with store.writing():
+        store.db.execute("delete from sessions where token_hash = ?", [digest(token)])
+        external_sessions.end(store, digest(token))
 
 
 def sign_everyone_out(store: Store) -> None:
     """Programs' tokens stay."""
     store.db.execute("delete from sessions where expires is not null")
+    external_sessions.end_all(store)
 
 
-def holder(store: Store, token: str) -> Account | None:
+def holder(store: Store, token: str) -> User | None:
     """Whose token this is, if it is still good."""
     sql = (
-        "select name, coalesce(role, 'admin') as role from sessions left join accounts on name = account"
+        "select name, coalesce(role, 'admin') from sessions left join accounts on name = account"
         " where token_hash = ? and (expires is null or expires > ?)"
         " and (name is not null or not exists (select 1 from accounts))"
     )
-    return store.db.record(Account, sql, [digest(token), time.time()])
+    own = [User(name, (role,)) for name, role in store.db.rows(sql, [digest(token), time.time()])]
+    return next(iter(own or external_sessions.find(store, digest(token))), None)

@@ -1,7 +1,8 @@
-"""The audit log: who changed or exported what, and when."""
+"""The audit log: who signed in, and who changed, exported or looked at what, and when."""
 
 import os
 import pwd
+import re
 import time
 from contextvars import ContextVar
 from dataclasses import asdict, dataclass
@@ -12,6 +13,7 @@ from fanlight.core.clock import iso_time
 from fanlight.store.connection import as_row
 from fanlight.store.database import Store
 
+PERSON_LOOK_SECONDS, LIST_LOOK_SECONDS = 300, 3600
 actor = ContextVar[str | None]("actor", default=None)  # who is signed in; otherwise the system's account is named
 
 
@@ -26,6 +28,13 @@ class AuditEntry:
 
     def as_json(self) -> dict[str, Any]:
         return asdict(self) | {"time": iso_time(self.time)}
+
+
+@dataclass(frozen=True)
+class NumberedEntry(AuditEntry):
+    """A line with its place in the log."""
+
+    id: int
 
 
 @cache
@@ -46,11 +55,29 @@ def note(store: Store, action: str, person: str | None = None) -> None:
     store.db.insert("audit", [as_row(AuditEntry(time.time(), who(), action, person))])
 
 
+def note_look(store: Store, action: str, person: str | None = None) -> None:
+    """Add a line for a look, unless the same has just been noted: pages reload, and programs poll."""
+    whose, seconds = ("person = :person", PERSON_LOOK_SECONDS) if person else ("person is null", LIST_LOOK_SECONDS)
+    where = f"actor = :actor and time between :since and :now and action = :action and {whose}"
+    values = {"actor": who(), "since": time.time() - seconds, "now": time.time(), "action": action, "person": person}
+    if not store.db.count("audit", where, values):
+        with store.writing(exclusive=False):
+            note(store, action, person)
+
+
 def entries(store: Store, person: str | None = None) -> list[AuditEntry]:
     """All lines, or one person's, oldest first."""
     where, values = ("true", []) if person is None else ("person = ?", [person])
     return store.db.records(AuditEntry, f"select * from audit where {where} order by id", values)
 
 
-def latest(store: Store, limit: int) -> list[AuditEntry]:
-    return store.db.records(AuditEntry, "select * from audit order by id desc limit ?", [limit])
+def latest(store: Store, limit: int, person: str = "", text: str = "", before: int = 0) -> list[NumberedEntry]:
+    """The newest lines: of all, or those about a person, with some text in them, or before a line's number."""
+    wanted = {
+        "person = :person": person,
+        "lower(actor || ' ' || action) like lower(:text) escape '!'": text,
+        "id < :before": before,
+    }
+    where = " and ".join(condition for condition, value in wanted.items() if value) or "true"
+    values = {"person": person, "text": "%" + re.sub("[!%_]", r"!\g<0>", text) + "%", "before": before, "limit": limit}
+    return store.db.records(NumberedEntry, f"select * from audit where {where} order by id desc limit :limit", values)

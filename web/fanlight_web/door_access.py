@@ -1,0 +1,81 @@
+"""A hub's account opens a door's page, with no password on the door.
+
+The browser goes from the hub to the door, which gives it a random challenge; back to the hub, which signs who it is
+together with that challenge; and to the door again. So the door needs neither a true clock nor a way to the hub.
+Both sign with the hash of the door's token, and the hub sends a ticket only to the address that the door reported.
+"""
+
+import hashlib
+import secrets
+import time
+from typing import Any
+
+from flask import Blueprint, abort, g, redirect, request, session, url_for
+from flask.typing import ResponseReturnValue
+from itsdangerous import BadData, URLSafeSerializer
+
+from fanlight.core.addresses import is_safe_url
+from fanlight.core.clock import HOUR
+from fanlight.core.roles import ROLES, Permission, User
+from fanlight.store import accounts, audit, doors
+from fanlight.sync import link
+from fanlight_web import signin
+from fanlight_web.context import service, store
+from fanlight_web.guard import needs, open_to
+
+at_hub = Blueprint("door_access", __name__)
+at_door = Blueprint("hub_access", __name__)
+HUB_PATH, DOOR_PATH = "/doors/open", "/sign-in/hub"
+CHALLENGE_SECONDS = 300
+SESSION_SECONDS = HOUR  # short, since the door does not hear when the hub's account ends
+
+
+def _signer(token_hash: str) -> URLSafeSerializer:
+    return URLSafeSerializer(token_hash, "door page", signer_kwargs={"digest_method": hashlib.sha256})
+
+
+@at_hub.get(HUB_PATH)
+@needs(Permission.SEE_DOORS)
+def open_door() -> ResponseReturnValue:
+    """The door is named, or it is the one whose token's hash has the hash `door`, which a rename leaves alone."""
+    if "name" in request.args:
+        door = doors.find(store(), request.args["name"])
+    else:
+        known = doors.listing(store(), revoked_too=False)
+        door = next(
+            (each for each in known if accounts.digest(each.token_hash or "") == request.args.get("door")), None
+        )
+    if not door or not door.token_hash:
+        abort(404, "This hub has no such door, or has revoked it.")
+    if not (address := getattr(door.report, "page", None)) or not is_safe_url(address):
+        abort(409, f"{door.name} has not told the hub where its page is. It must run this version, with its page on.")
+    ticket: dict[str, Any] = {"hub": url_for(".open_door", _external=True)}
+    if challenge := request.args.get("challenge", "")[:100]:
+        ticket = {"challenge": challenge, "name": g.account.label, "roles": g.account.roles}
+        audit.note(store(), f"opened the page of door {door.name}")
+    return redirect(f"{address.rstrip('/')}{DOOR_PATH}?ticket={_signer(door.token_hash).dumps(ticket)}", 303)
+
+
+@at_door.get(DOOR_PATH)
+@open_to("anyone")
+def through_hub() -> ResponseReturnValue:
+    if not (joined := link.read(service().folder)):
+        return signin.page("This door has no hub.", 404)
+    token_hash = accounts.digest(joined.token.partition(".")[0])
+    query = f"?door={accounts.digest(token_hash)}"
+    if "ticket" not in request.args:
+        return redirect(f"{joined.url.rstrip('/')}{HUB_PATH}{query}", 303)
+    try:
+        ticket = _signer(token_hash).loads(request.args["ticket"])
+    except BadData:
+        return signin.page("That sign-in is not from this door's hub, or the door needs a new invitation.", 403)
+    if "hub" in ticket:
+        session["challenge"] = secrets.token_urlsafe(24), time.time()
+        return redirect(f"{ticket['hub']}{query}&challenge={session['challenge'][0]}", 303)
+    challenge, given_at = session.get("challenge", (None, 0))
+    if ticket["challenge"] != challenge or not 0 <= time.time() - given_at < CHALLENGE_SECONDS:
+        if accounts.holder(store(), session.get("token", "")):  # the ticket was opened a second time
+            return redirect(url_for("overview.page"), 303)
+        return signin.page("That sign-in is out of date, or was begun in another browser. Try again.", 403)
+    user = User(ticket["name"], tuple(role for role in ROLES if role in ticket["roles"]), "hub")
+    return signin.enter(accounts.sign_in_external(store(), user, SESSION_SECONDS))
