@@ -18,7 +18,6 @@ from support import passages
 def test_a_photo_is_reviewed_in_a_browser(page, staffed, site):
     passages(staffed, [Walk("green", 0.3, 2, held_by="grey"), Walk("plum", 7, 2, held_by="grey")], 9)
     sign_in(page, site.url)
-    press(page, "Hits", "link")
     press(page, "Held for review: 2", "link")
     expect(page.get_by_alt_text("its surroundings").first).to_have_js_property("naturalWidth", 224)
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
@@ -38,6 +37,7 @@ def test_a_held_hit_is_listed_apart_until_it_is_confirmed_and_then_has_its_event
         admin.sign_in("admin")
         (hit,) = admin.get("/api/v1/hits?held=true").json()["hits"]
         assert (hit["held"], admin.get("/api/v1/hits").json()["hits"]) == (True, [])
+        assert "Held for review: 1" in admin.get("/hits").text
         assert "blue" not in admin.get("/hits.csv").text
         assert "fanlight_held_hits 1.0" in admin.get("/metrics").text
         admin.submit(path.format(hit["id"]))

@@ -10,7 +10,7 @@ from flask.typing import ResponseReturnValue
 from fanlight.core.clock import midnight
 from fanlight.core.labels import LABELS
 from fanlight.core.roles import Permission
-from fanlight.store import counts, hit_search
+from fanlight.store import counts, held_hits, hit_search
 from fanlight_web import looks
 from fanlight_web.charts import Chart
 from fanlight_web.context import service, store
@@ -40,6 +40,7 @@ def _today() -> dict[str, Any]:
         "flags": sum(row.flags for row in shown),
         "fewest": counts.MIN_PASSAGES,
         "hits": _latest_hits() if may(Permission.SEE_HITS) else None,
+        "held": held_hits.count(store()),
         "enrolled": service().gallery.people,
         "health": service().health(store()),
     }
