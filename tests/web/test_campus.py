@@ -15,11 +15,13 @@ from authorities import certificate, issued
 from browsers import press, sign_in
 from crowds import record
 from fanlight.agent.agent import Agent
-from fanlight.core.errors import FanlightError
+from fanlight.core.errors import FanlightError, SettingsError
 from fanlight.core.settings import OidcSettings, PageSettings, RoleGroups, Settings
 from fanlight.core.settings_sources import load_settings
+from fanlight.hub import invitations
 from fanlight.hub.hub import Hub
 from fanlight.store import accounts, audit
+from fanlight.sync.client import Client
 from fanlight_web.oidc import user_from
 from fanlight_web.server import serve
 from postgres import on_both_databases, open_store
@@ -234,3 +236,28 @@ def test_forwarded_headers_count_only_from_a_named_proxy(college, store):
             proxy.sign_in("admin")
     addresses = {each.action.partition(" from ")[2] for each in audit.entries(store)} - {""}
     assert addresses == {"127.0.0.2", "127.0.0.3", "127.0.0.4", "192.0.2.2"}
+
+
+@pytest.mark.parametrize(
+    ("text", "fault"),
+    [
+        ('oidc.issuer = "http://id.example.edu"', "oidc.issuer: give an HTTPS address"),
+        ('oidc.issuer = "https://id.example.edu"', "oidc.client_id"),
+        ('oidc.roles.teachers = ["staff"]', "did you mean 'oidc.roles.teacher'"),
+        ('page.proxies = ["proxy.example.edu"]', "page.proxies: give IP addresses"),
+        ('page.url = "apps.example.edu"', "page.url: give an HTTPS address"),
+    ],
+)
+def test_wrong_settings_are_named(tmp_path, text, fault):
+    (tmp_path / "settings.toml").write_text(text)
+    with pytest.raises(SettingsError, match=fault):
+        load_settings(tmp_path)
+
+
+def test_a_door_syncs_through_the_proxy(college, store, monkeypatch):
+    monkeypatch.setenv("SSL_CERT_FILE", str(college.authority))
+    with college.hub(store.folder), college.visitor() as admin:
+        admin.sign_in("admin")
+        assert (url := admin.fields_of("/doors")["url"]) == college.url
+        with Client(invitations.invite(store, "north", (), url, college.page)) as client:
+            client.greet()

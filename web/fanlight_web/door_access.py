@@ -2,13 +2,14 @@
 
 The browser goes from the hub to the door, which gives it a random challenge; back to the hub, which signs who it is
 together with that challenge; and to the door again. So the door needs neither a true clock nor a way to the hub.
-Both sign with the hash of the door's token, and the hub sends a ticket only to the address that the door reported.
+The key comes from the door's token, and the hub sends a ticket only to the address that the door reported.
 """
 
 import hashlib
 import secrets
 import time
 from typing import Any
+from urllib.parse import urlencode
 
 from flask import Blueprint, abort, g, redirect, request, session, url_for
 from flask.typing import ResponseReturnValue
@@ -30,30 +31,26 @@ CHALLENGE_SECONDS = 300
 SESSION_SECONDS = HOUR  # short, since the door does not hear when the hub's account ends
 
 
-def _signer(token_hash: str) -> URLSafeSerializer:
-    return URLSafeSerializer(token_hash, "door page", signer_kwargs={"digest_method": hashlib.sha256})
+def _signer(token_hash: str, machine: str | None) -> URLSafeSerializer:
+    """The machine's secret is in the key, so an invitation that has been used opens nothing."""
+    return URLSafeSerializer(f"{token_hash}.{machine}", "door page", signer_kwargs={"digest_method": hashlib.sha256})
 
 
 @at_hub.get(HUB_PATH)
 @needs(Permission.SEE_DOORS)
 def open_door() -> ResponseReturnValue:
-    """The door is named, or it is the one whose token's hash has the hash `door`, which a rename leaves alone."""
-    if "name" in request.args:
-        door = doors.find(store(), request.args["name"])
-    else:
-        known = doors.listing(store(), revoked_too=False)
-        door = next(
-            (each for each in known if accounts.digest(each.token_hash or "") == request.args.get("door")), None
-        )
+    uid = request.args.get("uid", "")
+    door = doors.with_uid(store(), uid) if uid.isalnum() else doors.find(store(), request.args.get("name", ""))
     if not door or not door.token_hash:
         abort(404, "This hub has no such door, or has revoked it.")
-    if not (address := getattr(door.report, "page", None)) or not is_safe_url(address):
+    if not (address := door.report and door.report.page) or not is_safe_url(address):
         abort(409, f"{door.name} has not told the hub where its page is. It must run this version, with its page on.")
     ticket: dict[str, Any] = {"hub": url_for(".open_door", _external=True)}
     if challenge := request.args.get("challenge", "")[:100]:
         ticket = {"challenge": challenge, "name": g.account.label, "roles": g.account.roles}
         audit.note(store(), f"opened the page of door {door.name}")
-    return redirect(f"{address.rstrip('/')}{DOOR_PATH}?ticket={_signer(door.token_hash).dumps(ticket)}", 303)
+    signed = _signer(door.token_hash, door.machine).dumps(ticket)
+    return redirect(f"{address.rstrip('/')}{DOOR_PATH}?ticket={signed}", 303)
 
 
 @at_door.get(DOOR_PATH)
@@ -61,12 +58,13 @@ def open_door() -> ResponseReturnValue:
 def through_hub() -> ResponseReturnValue:
     if not (joined := link.read(service().folder)):
         return signin.page("This door has no hub.", 404)
-    token_hash = accounts.digest(joined.token.partition(".")[0])
-    query = f"?door={accounts.digest(token_hash)}"
+    token, secret = link.split_token(joined.token)
+    signer = _signer(accounts.digest(token), accounts.digest(secret) if secret else doors.ANY_MACHINE)
+    query = "?" + urlencode({"uid": joined.uid} if joined.uid else {"name": joined.door})
     if "ticket" not in request.args:
         return redirect(f"{joined.url.rstrip('/')}{HUB_PATH}{query}", 303)
     try:
-        ticket = _signer(token_hash).loads(request.args["ticket"])
+        ticket = signer.loads(request.args["ticket"])
     except BadData:
         return signin.page("That sign-in is not from this door's hub, or the door needs a new invitation.", 403)
     if "hub" in ticket:

@@ -6,18 +6,21 @@ import socket
 import ssl
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 from cheroot.ssl.builtin import BuiltinSSLAdapter
 from cheroot.wsgi import Server
 
+from fanlight.agent.agent import Agent
 from fanlight.core.addresses import as_ip, is_loopback
-from fanlight.core.errors import FanlightError, SettingsError
+from fanlight.core.errors import FanlightError, SettingsError, StoreError
+from fanlight.store import state
 from fanlight.sync.service import Service
 from fanlight_web.app import create_app
 from fanlight_web.live import MAX_VIEWERS
 
+MAX_REPORTED_URL = 300  # as `wire.Report` takes it
 THREADS = MAX_VIEWERS + 16
 IDLE_CONNECTIONS = 500  # so that a hub's doors need not shake hands again for each call
 
@@ -77,12 +80,21 @@ def serve(service: Service, port: int) -> Iterator[Served]:
     try:
         url = f"{'https' if mark else 'http'}://{_as_called(service)}:{server.bind_addr[1]}/"
         url = f"{settings.url.rstrip('/')}/" if settings.url else url
+        _tell_hub(service, url)
         token = app.extensions["first_link"]
         yield Served(url, token and f"{url}first/{token}", mark)
     finally:
         service.stop.set()  # which ends the live views
         server.stop()
         thread.join()
+        _tell_hub(service, None)
+
+
+def _tell_hub(service: Service, url: str | None) -> None:
+    """A door's next report says where its page is. A full disk is no reason not to serve it."""
+    if isinstance(service, Agent):
+        with suppress(StoreError), service.open() as store:
+            state.PAGE_URL.set(store, url if url and len(url) <= MAX_REPORTED_URL else None)
 
 
 def _as_called(service: Service) -> str:

@@ -96,6 +96,12 @@ def _explain(problem: "ErrorDetails") -> str:
     name = ".".join(part for part in problem["loc"] if isinstance(part, str))
     if problem["type"] == "unexpected_keyword_argument":
         return _no_such(name)
+    if problem["type"] == "value_error":
+        return str(problem["ctx"]["error"])
+    if name in ("page.url", "oidc.issuer"):
+        return f"{name}: give an HTTPS address, such as https://example.edu/path"
+    if name == "page.proxies":
+        return 'page.proxies: give IP addresses or networks, such as ["10.1.2.3", "10.1.3.0/24"]'
     if isinstance(table := getattr(Settings, name, None), Section):
         return f"{name} is a table: write [{name}], and under it any of {', '.join(setting_names(table))}"
     if name == "timezone":

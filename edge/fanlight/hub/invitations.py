@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Sequence
 from dataclasses import replace
 
-from fanlight.core.addresses import is_safe_url
+from fanlight.core.addresses import is_proxy, is_safe_url
 from fanlight.core.certificates import to_pin
 from fanlight.core.errors import RecordError
 from fanlight.core.settings import PageSettings
@@ -44,7 +44,9 @@ def invite(
                 "Give the hub's address as doors reach it, with https, such as https://hub.example.org:8471"
             )
         token, key = _secrets(store, nonce or secrets.token_hex(32))
-        pinned = to_pin(own_certificate(store, page)[0]) if url.startswith("https") else None
+        pinned = (
+            to_pin(own_certificate(store, page)[0]) if url.startswith("https") and not is_proxy(url, page) else None
+        )
         if not (door := doors.with_token(store, token)):
             door = _let_in(store, name, group_names, token, key)
         return link.Link(state.secret(store, state.HUB_ID), url, door.name, token, key.hex(), pinned, door.uid or None)
