@@ -17,9 +17,11 @@ import standardwebhooks
 from paho.mqtt.client import CallbackAPIVersion, Client
 
 from authorities import certificate, issued, presenting
+from college import College, StillClock, moment
 from crowds import record
+from fanlight.core.clock import iso_time
 from fanlight.core.errors import SyncError
-from fanlight.core.settings import MqttSettings, Settings, WebhookSettings
+from fanlight.core.settings import AttendanceSettings, MqttSettings, Settings, WebhookSettings
 from fanlight.gallery import corrections, erasure
 from fanlight.hub import fleet, ingest
 from fanlight.store import doors, outbox, people
@@ -247,3 +249,17 @@ def test_a_hub_passes_on_its_doors_hits_once_and_its_alerts(hub, door):
 def test_a_webhook_without_tls_or_a_secret_is_refused(cli, clip, table, cause):
     (cli.data / "settings.toml").write_text(f"[webhook]\n{table}")
     assert cause in cli.failure("run", "--source", clip, "--no-web")
+
+
+def test_a_mark_reaches_a_webhook_also_for_someone_who_refused_the_camera(data):
+    with receiver(lambda _: 204) as (settings, taken), Store(data, StillClock(moment("03-01 09:10"))) as store:
+        college = College(store, replace(settings, attendance=AttendanceSettings(events=True))).with_classes()
+        college.mark("Maths", None, "di", "late")
+        with closing(Listener("webhook", settings, "hub")) as listener:
+            listener.round(store)
+    (event,) = taken
+    assert event | {"id": ""} == {
+        **{"event_type": "mark", "id": "", "time": iso_time(moment("03-01 09:10")), "class": "Maths"},
+        **{"start": iso_time(moment("03-01 09:00")), "person": "di", "name": "Di Refuser"},
+        **{"mark": "late", "by_staff": True},
+    }
