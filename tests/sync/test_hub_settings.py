@@ -34,6 +34,20 @@ def sent(folder, values):
     (folder / HUB_FILE).write_text(json.dumps(values))
 
 
+def one_start(folder, set_aside="", has_frames=True):
+    """Returns the trial, and what the door then says that it runs with. Its camera has no tuning files."""
+    trial = SettingsTrial(folder, None, set_aside)
+    with trial.trying(), (agent := Agent(folder, trial.settings)).open() as store:
+        if trial.settings.camera.tuning:
+            raise SourceError("No such tuning file")
+        if has_frames:
+            agent.frame_stats.beat(time.monotonic())
+        trial.watch(agent, is_live=True)
+        agent.workers[0]._try(lambda: store)
+        return trial, state.RUNNING_SETTINGS.get(store)
+    return trial, None
+
+
 @on_both_databases
 def test_a_door_s_own_come_before_all_doors_and_those_before_its_file(hub, door, new_door):
     add_settings(door.store.folder, "looks_per_second = 5\nsmallest_face = 50\nliveness = false")
@@ -114,41 +128,37 @@ def test_a_door_leaves_out_what_it_does_not_know_or_may_not_take(tmp_path):
 
 def test_settings_with_which_a_door_cannot_start_give_way_to_the_last_that_worked(data, monkeypatch):
     monkeypatch.setattr(settings_trial, "TRIAL_SECONDS", -1)
-    trial = SettingsTrial(data, Settings())
-
-    def run():
-        with trial.trying(), (agent := Agent(data, trial.begin())).open() as store:
-            if agent.settings.camera.tuning:
-                raise SourceError("No such tuning file")
-            agent.frame_stats.beat(time.monotonic())
-            trial.watch(agent, is_live=True)
-            agent.workers[0]._try(lambda: store)
-            return state.RUNNING_SETTINGS.get(store)
-
     sent(data, {"smallest_face": 60})
-    assert run().refused == []
+    assert one_start(data)[1].refused == []
     sent(data, {"smallest_face": 70, "camera.tuning": "missing.json"} | OFF)
-    assert (run(), trial.wants_restart) == (None, True)
-    running = run()
+    trial, _ = one_start(data)
+    assert trial.wants_restart
+    trial, running = one_start(data, trial.set_aside)
     assert [running.values[name] for name in ("smallest_face", "camera.tuning", *OFF)] == ["60", "", "false"]
-    assert running.refused == ["smallest_face, camera.tuning: No such tuning file"]
+    assert (trial.wants_restart, running.refused) == (False, ["smallest_face, camera.tuning: No such tuning file"])
 
 
 def test_camera_settings_that_give_no_frames_are_given_up(data, monkeypatch):
     monkeypatch.setattr(settings_trial, "TRIAL_SECONDS", -1)
     sent(data, {"camera.frame_rate": 60})
-    trial = SettingsTrial(data, Settings())
-    with trial.trying(), (agent := Agent(data, trial.begin())).open() as store:
-        trial.watch(agent, is_live=True)
-        agent.workers[0]._try(lambda: store)
-    assert (agent.stop.is_set(), trial.begin()) == (True, Settings())
+    trial, _ = one_start(data, has_frames=False)
+    assert (trial.wants_restart, SettingsTrial(data, None, trial.set_aside).settings) == (True, Settings())
 
 
 def test_settings_that_crash_a_door_are_given_up_after_three_starts(tmp_path):
     sent(tmp_path, {"smallest_face": 20})
-    assert [SettingsTrial(tmp_path, Settings()).begin().smallest_face for _ in range(5)] == [20, 20, 20, None, None]
+    assert [SettingsTrial(tmp_path).settings.smallest_face for _ in range(5)] == [20, 20, 20, None, None]
     sent(tmp_path, {"smallest_face": 30})
-    assert SettingsTrial(tmp_path, Settings()).begin().smallest_face == 30
+    assert SettingsTrial(tmp_path).settings.smallest_face == 30
+
+
+def test_a_door_does_not_start_again_while_its_own_file_is_wrong(data):
+    (trial := SettingsTrial(data)).watch(agent := Agent(data, trial.settings), is_live=True)
+    sent(data, OFF)
+    add_settings(data, "livenes = false")
+    with agent.open() as store:
+        agent.workers[0]._try(lambda: store)
+    assert (agent.stop.is_set(), "no setting 'livenes'" in agent.workers[0].last_error) == (False, True)
 
 
 def test_a_running_door_starts_again_with_new_settings_and_the_hub_shows_what_it_runs_with(cli, hub, door):
@@ -163,8 +173,9 @@ def test_a_running_door_starts_again_with_new_settings_and_the_hub_shows_what_it
         eventually(lambda: settings_are("current") and not fleet.may_read_expressions(hub))
         shown = {line["setting"]: line for line in cli.lines("hub", "doors", "settings", "--door", "north")}
         assert [shown["keep_hits_days"][column] for column in ("from_hub", "running")] == ["9", "9"]
-        give(hub, {"keep_hits_days": None, "expressions.method": "wld-hog"})
-        eventually(lambda: settings_are("current"))
+        give(hub, {"keep_hits_days": None, "camera.tuning": "missing.json"})
+        eventually(lambda: settings_are("refused"))
+        eventually(lambda: "No such tuning file" in " ".join(door_status.listing(hub, Settings())[0].faults))
         assert doors.require(hub, "north").report.settings.values["keep_hits_days"] == "30"
         eventually(lambda: monitor.get("/healthz").status_code == 200)
         assert running.end() == 0

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from browsers import press, sign_in
 from crowds import add_people
+from fanlight.core.checks import Check
 from fanlight.core.settings import Settings
 from fanlight.gallery.matchers import Default
 from fanlight.hub import fleet_settings
@@ -31,12 +32,12 @@ def hub(staffed):
         yield store
 
 
-def sync(folder, invitation=None):
+def sync(folder, invitation=None, health=()):
     with Store(folder) as store:
         if invitation:
             joining.join(store, link.from_invitation(invitation))
         with Client(link.require(folder)) as client:
-            client.take_gallery(store, Default())
+            client.take_gallery(store, Default(), health)
 
 
 @pytest.fixture
@@ -76,6 +77,10 @@ def test_inviting_a_door_on_a_phone(page, site, hub, tmp_path):
     sync(tmp_path / "north")
     assert doors.require(hub, "North <gate>").groups == ["everyone", "lab"]
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+    expect(page.get_by_text("Well", exact=True)).to_be_hidden()
+    sync(tmp_path / "north", health=[Check("Camera", True, "Working.")])
+    expect(page.get_by_text("Well", exact=True)).to_be_visible()
 
     asked = []
     page.on("dialog", lambda dialog: asked.append(dialog.message))

@@ -74,7 +74,8 @@ def page(fault: str | None = None) -> str:
     words, start = searchable(request.args.get("q", "")[:200]), max(request.args.get("after", 0, type=int), 0)
     found = [door for door in _listing(removed_too=True) if not words or words in searchable(door.door)]
     after = start + PAGE if start + PAGE < len(found) else None
-    return render_template("doors.html", doors=found[start : start + PAGE], after=after, fault=fault)
+    template = "door_list.html" if "part" in request.args else "doors.html"
+    return render_template(template, doors=found[start : start + PAGE], after=after, fault=fault)
 
 
 @routes.get("/doors/<uid>")
@@ -82,6 +83,8 @@ def page(fault: str | None = None) -> str:
 def door(uid: str, fault: str | None = None) -> str:
     held = with_uid(uid)
     (status,) = door_status.statuses(store(), service().settings, [held])
+    if "part" in request.args:
+        return render_template("door_state.html", door=held, status=status)
     return render_template(
         "door.html", door=held, status=status, machines=machines.of(store(), held), mark=_mark(held), fault=fault
     )

@@ -12,8 +12,7 @@ from typing import TYPE_CHECKING, Any
 from fanlight.core.errors import FanlightError, StoreError
 from fanlight.core.files import replace_file
 from fanlight.core.hub_settings import EXPRESSIONS, FROM_HUB, OF_ONE_DOOR, as_text, tag_of, value_of
-from fanlight.core.settings import Settings
-from fanlight.core.settings_sources import read_hub_settings, read_values, with_hub_settings
+from fanlight.core.settings_sources import own_settings, read_hub_settings, read_values, with_hub_settings
 from fanlight.store import state
 from fanlight.store.database import Store
 from fanlight.store.workers import Worker
@@ -39,37 +38,31 @@ class Tried:
 
 
 class SettingsTrial:
-    """Says which settings each of a door's starts is to use, and when it must start again."""
+    """Says which settings a door is to start with, and when it must start again.
 
-    def __init__(self, folder: Path, own: Settings) -> None:
-        self._folder, self._own = folder, own
-        self._failed: dict[str, str] = {}  # why, by tag. A new process tries them once more.
-        self.settings, self.wants_restart = own, False
+    `set_aside` is what the last start left in the attribute of that name. Without it, failed settings are tried anew.
+    """
 
-    def begin(self) -> Settings:
-        """The settings for the next start."""
-        self._sent, self.wants_restart = read_hub_settings(self._folder), False
-        self._tag, self._tried = tag_of(self._sent), Tried(**read_values(self._folder / FILE))
-        starts = self._tried.starts if self._tried.trying == self._tag else 0
-        if starts >= MAX_STARTS:
-            self._failed[self._tag] = f"the door stopped {MAX_STARTS} times soon after starting"
+    def __init__(self, folder: Path, settings_file: Path | None = None, set_aside: str = "") -> None:
+        self._folder, self._file, self._sent = folder, settings_file, read_hub_settings(folder)
+        self._tag, self._tried = tag_of(self._sent), Tried(**read_values(folder / FILE))
         self._doubtful = _differences(self._sent, self._tried.good)
-        values, failure = dict(self._sent), self._failed.get(self._tag)
-        if failure:
-            values |= {name: self._tried.good.get(name) for name in self._doubtful}
-        zone = self.settings.timezone  # a process cannot go back to its machine's
-        self.settings, self._refused = with_hub_settings(self._own, values)
-        self.settings = replace(self.settings, timezone=self.settings.timezone or zone)
-        if failure:
-            self._refused.append(f"{', '.join(self._doubtful)}: {failure}")
+        self.wants_restart, self.set_aside, self._is_recorded = False, "", False
+        starts = self._tried.starts if self._tried.trying == self._tag else 0
+        failure = set_aside.removeprefix(self._tag) if set_aside.startswith(self._tag) else ""
+        if starts >= MAX_STARTS:
+            failure = f"the door stopped {MAX_STARTS} times soon after starting"
+        earlier = {name: self._tried.good.get(name) for name in self._doubtful} if failure else {}
+        self.settings, self._refused = with_hub_settings(own_settings(folder, settings_file), self._sent | earlier)
+        if earlier:
+            self._refused.append(f"{', '.join(earlier)}: {failure}")
         self._is_on_trial = bool(self._doubtful) and not failure
         if self._is_on_trial:
             self._save(replace(self._tried, trying=self._tag, starts=starts + 1))
-        return self.settings
 
     @contextmanager
     def trying(self) -> Iterator[None]:
-        """Surrounds one start. A failure that the settings on trial may have caused leads to another."""
+        """Surrounds the start and the run. A failure that the settings on trial may have caused leads to another."""
         try:
             yield
         except (StoreError, BrokenPipeError):
@@ -84,16 +77,19 @@ class SettingsTrial:
 
     def _fail(self, why: str) -> None:
         log.warning("The hub's new settings are set aside: %s", why)
-        self._failed[self._tag], self.wants_restart = why[:200], True
+        self.set_aside, self.wants_restart = self._tag + why[:200], True
 
     def watch(self, agent: "Agent", is_live: bool) -> None:
         """Record what the agent runs with, and have it stop when the hub's settings change. A recording runs on."""
         began = time.monotonic()
 
         def look(store: Store) -> None:
-            if self._is_unrecorded:
+            if not self._is_recorded:
                 self._record(store)
             if is_live and tag_of(read_hub_settings(self._folder)) != self._tag:
+                own_settings(
+                    self._folder, self._file
+                )  # a fault in that file would stop the next start
                 log.warning("The hub's settings have changed, so the door starts again")
                 self.wants_restart = True
             elif self._is_on_trial and time.monotonic() - began > TRIAL_SECONDS:
@@ -101,7 +97,6 @@ class SettingsTrial:
             if self.wants_restart:
                 agent.stop.set()
 
-        self._is_unrecorded = True
         agent.workers.insert(0, Worker("Settings", look, 0.5))
 
     def _judge(self, stuck: str | None) -> None:
@@ -120,7 +115,7 @@ class SettingsTrial:
             running = replace(self.settings, keep_hits_days=keeps or state.KEEP_DAYS.get(store))
             values = {name: as_text(value_of(running, name)) for name in FROM_HUB}
             state.RUNNING_SETTINGS.set(store, state.RunningSettings(self._tag, values, list(self._sent), self._refused))
-        self._is_unrecorded = False
+        self._is_recorded = True
 
     def _save(self, tried: Tried) -> None:
         with suppress(FanlightError):  # a full card must not keep the door from starting

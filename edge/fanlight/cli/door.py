@@ -1,6 +1,6 @@
 """`run` and `demo`."""
 
-import gc
+import os
 import sys
 import tempfile
 import threading
@@ -22,6 +22,9 @@ if TYPE_CHECKING:
     from fanlight.capture.source import Source
     from fanlight.core.values import Passage
 
+FIRST_ENVIRONMENT = dict(os.environ)  # before the site's time zone is put in it
+SET_ASIDE = "FANLIGHT_SET_ASIDE"  # tells a door's next start which of the hub's settings have failed, and why
+
 no_web_option = click.option("--no-web", is_flag=True, help="Do not serve the status page.")
 
 
@@ -38,19 +41,20 @@ def run(
     """Watch the door, and report each passage."""
     from fanlight.agent.settings_trial import SettingsTrial
     from fanlight.capture.choose import open_source
-    from fanlight.core.settings_sources import own_settings
 
-    trial, signalled = SettingsTrial(site.folder, own_settings(site.folder, site.settings_file)), threading.Event()
-    while not signalled.is_set():  # once more for each change of the hub's settings
-        now = replace(site, settings=trial.begin()).served_at(host, port)
-        with (
-            trial.trying(),
-            open_source(now.settings.source if source is None else source, now.settings, loop) as opened,
-        ):
-            port = _watch(now, opened, no_web, as_json, trial, signalled) or port
-        if not trial.wants_restart:
-            return
-        gc.collect()  # or two galleries and two sets of networks would be in memory
+    trial, signalled = SettingsTrial(site.folder, site.settings_file, os.environ.get(SET_ASIDE, "")), threading.Event()
+    site, taken = replace(site, settings=trial.settings).served_at(host, port), None
+    with trial.trying(), open_source(site.settings.source if source is None else source, site.settings, loop) as opened:
+        taken = _watch(site, opened, no_web, as_json, trial, signalled)
+    if trial.wants_restart and not signalled.is_set():
+        _start_again(trial.set_aside, taken)
+
+
+def _start_again(set_aside: str, port: int | None) -> None:
+    """As a new program in this process, which gives back all its memory and looks unbroken to a service manager."""
+    sys.stdout.flush()
+    arguments = [*sys.orig_argv, *(["--port", str(port)] if port else [])]
+    os.execve(sys.executable, [sys.executable, *arguments[1:]], FIRST_ENVIRONMENT | {SET_ASIDE: set_aside})
 
 
 @click.command()

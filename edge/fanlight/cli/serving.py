@@ -27,7 +27,7 @@ def page_options(command: Callable[..., None]) -> Callable[..., None]:
 def stop_on_signal(
     stop: threading.Event, then: Callable[[], None] = lambda: None, signalled: threading.Event | None = None
 ) -> None:
-    """`then` follows whatever sets `stop`. `signalled` is set by a signal alone, and outlasts a door's restart."""
+    """`then` follows whatever sets `stop`. `signalled` is set by a signal alone."""
     events = [each for each in (signalled, stop) if each]
 
     def set_all() -> None:
@@ -41,8 +41,6 @@ def stop_on_signal(
     for request in (signal.SIGINT, signal.SIGTERM):
         # On a new thread, since the signal may have come while this one held the event's lock.
         signal.signal(request, lambda *_: threading.Thread(target=set_all).start())
-    if signalled and signalled.is_set():
-        stop.set()
     threading.Thread(target=follow, daemon=True).start()
 
 
