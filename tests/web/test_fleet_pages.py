@@ -12,7 +12,7 @@ from fanlight.core.settings import Settings
 from fanlight.gallery.matchers import Default
 from fanlight.hub import fleet_settings
 from fanlight.hub.hub import Hub
-from fanlight.store import accounts, doors
+from fanlight.store import accounts, doors, groups, people
 from fanlight.store.database import Store
 from fanlight.sync import joining, link
 from fanlight.sync.client import Client
@@ -113,6 +113,20 @@ def test_a_door_is_renamed_and_regrouped_from_a_list(admin, hub, north):
     assert "Behind, 5 people" in words(admin.get("/"))
 
 
+def test_a_person_s_groups_are_chosen_from_a_list(admin, cli, hub, north):
+    doors.set_groups(hub, "north", ["lab"])
+    path = f"/people/{people.require(hub, 'blue').uid}"
+    form = admin.fields_of(path)
+    for ticks, cause in (([], "at least one group"), (["evryone"], "no group 'evryone'")):
+        refused = words(admin.submit(path, **form | {"groups": ticks, "name": "Typed Name"}))
+        assert (cause in refused, 'value="Typed Name"' in refused) == (True, True)
+    assert "did you mean 'everyone'" in cli.failure("people", "groups", "blue", "evryone")
+    assert groups.of(hub, people.require(hub, "blue")) == ["everyone"]
+    admin.submit(path, **form | {"groups": ["lab"]})
+    assert groups.of(hub, people.require(hub, "blue")) == ["lab"]
+    assert cli.lines("people", "groups", "blue", "hall", "--new")[0]["groups"] == ["hall"]
+
+
 def test_settings_are_saved_only_as_changed_and_a_wrong_one_keeps_the_form(admin, hub, north):
     form = admin.fields_of("/doors/settings")
     fleet_settings.change(hub, Settings(), None, {"smallest_face": 60})
@@ -122,6 +136,8 @@ def test_settings_are_saved_only_as_changed_and_a_wrong_one_keeps_the_form(admin
     admin.submit(f"{north}/settings", **admin.fields_of(f"{north}/settings") | {"place": "101"})
     wanted = {"smallest_face": 60, "expressions.enabled": False, "place": "101"}
     assert fleet_settings.for_door(hub, Settings(), "north") == wanted
+    fleet_page = words(admin.get("/"))
+    assert ("off at this site" in fleet_page, "may still read them" in fleet_page) == (False, True)
 
 
 def test_a_technician_sets_up_doors_but_sees_no_name_and_changes_nothing_about_people(visit, admin, hub, north):

@@ -14,7 +14,7 @@ from fanlight.store import counts, hit_search
 from fanlight_web import consent, filters, hits, people, uploads
 from fanlight_web.context import service, store
 from fanlight_web.guard import needs
-from fanlight_web.overview import day_span
+from fanlight_web.overview import day_span, has_expressions
 
 routes = Blueprint("api", __name__, url_prefix="/api/v1")
 DEFAULT_LIMIT, MAX_LIMIT = 100, 1000
@@ -45,7 +45,7 @@ def day_counts() -> Json:
     first, end = day_span(day)
     span = since or first, before or (max(end, store().clock.now()) if since else end)
     at = hit_search.doors_meant(store(), filters.all_given().get("door", []))
-    shown = counts.expressions(store(), *span, at) if service().settings.expressions.enabled else []
+    shown = counts.expressions(store(), *span, at) if has_expressions() else []
     found: dict[str, list] = {"passages": counts.passages(store(), *span, at), "expressions": shown}
     return {name: [asdict(row) | {"time": iso_time(row.time)} for row in rows] for name, rows in found.items()}
 

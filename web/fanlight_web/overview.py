@@ -7,6 +7,7 @@ from typing import Any
 from flask import Blueprint, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
+from fanlight.agent.agent import Agent
 from fanlight.core.clock import midnight
 from fanlight.core.labels import LABELS
 from fanlight.core.roles import Permission
@@ -30,13 +31,22 @@ def _latest_hits() -> list[hit_search.ListedHit]:
     return list(islice(hit_search.find(store(), hit_search.Filter(), LATEST_HITS), LATEST_HITS))
 
 
+def has_expressions() -> bool:
+    """Whether expressions may be shown. At a hub they may also be off by the settings for all doors."""
+    if isinstance(here := service(), Agent):
+        return here.settings.expressions.enabled
+    from fanlight.hub.fleet_settings import with_expressions_of
+
+    return with_expressions_of(store(), here.settings).expressions.enabled
+
+
 def _today() -> dict[str, Any]:
     span, kinds = day_span(datetime.date.today()), ("named", "strangers")
     passages, shown = counts.passages(store(), *span), counts.expressions(store(), *span)
     expressions = Chart.of((*LABELS, "unsure"), ((row.time, row.expression, row.passages) for row in shown))
     return {
         "passages": Chart.of(kinds, ((row.time, kind, getattr(row, kind)) for row in passages for kind in kinds)),
-        "expressions": expressions if service().settings.expressions.enabled else None,
+        "expressions": expressions if has_expressions() else None,
         "flags": sum(row.flags for row in shown),
         "fewest": counts.MIN_PASSAGES,
         "hits": _latest_hits() if may(Permission.SEE_HITS) else None,

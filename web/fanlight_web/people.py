@@ -91,11 +91,16 @@ def try_photo() -> str:
 
 @routes.get("/people/<uid>")
 @needs(Permission.SEE_PEOPLE)
-def person(uid: str) -> str:
+def person(uid: str, fault: str | None = None) -> str:
     held = with_uid(uid)
     record, why_not = summary(held), reasons.of_person(store(), service().gallery, held)
     return render_template(
-        "person.html", person=record, why_not=why_not, decided=repr(held.consented_at), grace_days=consent.GRACE_DAYS
+        "person.html",
+        fault=fault,
+        person=record,
+        why_not=why_not,
+        decided=repr(held.consented_at),
+        grace_days=consent.GRACE_DAYS,
     )
 
 
@@ -108,6 +113,10 @@ def change(uid: str) -> ResponseReturnValue:
     if any(f"shown_{field}" not in request.form for field in typed):
         raise RecordError("That form is out of date. Open their page again")
     edited = {field: value for field, value in typed.items() if value != _shown(field)}
+    try:
+        ticked = _ticked_groups()
+    except RecordError as error:
+        return person(uid, f"Nothing was saved. {error}."), 400
     with store().writing():
         held = with_uid(uid)
         if clashes := [field for field in edited if getattr(held, field) not in (_shown(field), edited[field])]:
@@ -120,8 +129,9 @@ def change(uid: str) -> ResponseReturnValue:
             people.change(store(), held.id, f"{', '.join(edited)} changed", **edited)
         if "forget_mistakes" in request.form:
             people.change(store(), held.id, "least score reset", min_score=0)
-        if "groups" in request.form:
-            _change_groups(held)
+        if ticked:
+            shown = request.form.getlist("shown_groups")
+            groups.assign(store(), held.id, groups.edited(groups.of(store(), held), shown, ticked))
     flash("Saved.")
     return to_person(uid)
 
@@ -130,10 +140,10 @@ def _shown(field: str) -> str | None:
     return request.form[f"shown_{field}"] or None
 
 
-def _change_groups(person: Person) -> None:
-    shown, typed = set(uploads.groups_in_form("shown_groups")), set(uploads.groups_in_form())
-    if typed != shown:
-        groups.assign(store(), person.id, (set(groups.of(store(), person)) | (typed - shown)) - (shown - typed))
+def _ticked_groups() -> tuple[str, ...]:
+    """Empty if the form's groups were left as they were shown."""
+    shown = set(request.form.getlist("shown_groups"))
+    return uploads.groups_in_form() if shown and shown != set(request.form.getlist("groups")) else ()
 
 
 @routes.get("/people/<uid>/photo.jpg")

@@ -31,8 +31,11 @@ def text_in(field: str, what: str) -> str:
     return text
 
 
-def groups_in_form(field: str = "groups") -> tuple[str, ...]:
-    return groups.checked(filter(str.strip, request.form.get(field, "").split(",")))
+def groups_in_form() -> tuple[str, ...]:
+    """Those that are ticked on a hub's page, or that a program gives with commas between."""
+    if "shown_groups" in request.form:
+        return groups.chosen(store(), request.form.getlist("groups"))
+    return groups.checked(filter(str.strip, request.form.get("groups", "").split(",")))
 
 
 def _entries() -> list[Entry]:

@@ -87,9 +87,7 @@ class SettingsTrial:
             if not self._is_recorded:
                 self._record(store)
             if is_live and tag_of(read_hub_settings(self._folder)) != self._tag:
-                own_settings(
-                    self._folder, self._file
-                )  # a fault in that file would stop the next start
+                own_settings(self._folder, self._file)  # a fault in that file would stop the next start
                 log.warning("The hub's settings have changed, so the door starts again")
                 self.wants_restart = True
             elif self._is_on_trial and time.monotonic() - began > TRIAL_SECONDS:

@@ -8,6 +8,7 @@ from fanlight.cli.attention import apart, attention, merge
 from fanlight.cli.consent import renew, review, withdraw
 from fanlight.cli.options import ANY_PATH, Site, json_option, with_site
 from fanlight.cli.output import done, emit, remark, say, show_table
+from fanlight.core.errors import RecordError
 
 
 @click.group(commands=[withdraw, renew, review, attention, merge, apart])
@@ -73,13 +74,18 @@ def rename(site: Site, person: str, new: str, is_id: bool, as_json: bool) -> Non
 @people.command()
 @click.argument("person", metavar="ID")
 @click.argument("names", nargs=-1, metavar="[GROUP]...")
+@click.option("--new", "may_be_new", is_flag=True, help="Also a group that has no member or door yet.")
 @json_option
 @with_site
-def groups(site: Site, person: str, names: tuple[str, ...], as_json: bool) -> None:
+def groups(site: Site, person: str, names: tuple[str, ...], may_be_new: bool, as_json: bool) -> None:
     """Put a person in these groups and no others. With none, they are in `everyone`."""
-    from fanlight.store.groups import assign
+    from fanlight.store.groups import assign, chosen
 
     with site.open() as store:
+        try:
+            names = names if may_be_new or not names else chosen(store, names)
+        except RecordError as error:
+            raise RecordError(f"{error}. To start a group, give --new") from error
         now = assign(store, person, names)
     done({"person": person, "groups": now}, f"{person} is now in: {', '.join(now)}.", as_json)
 
