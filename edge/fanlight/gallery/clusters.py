@@ -1,26 +1,31 @@
 """Groups of similar templates, and how good each group is."""
 
-import warnings
-
 import numpy as np
+
+from fanlight.features.fusion import unit
 
 SIZE = 96  # a smaller cluster's centre says more about its members, but each cluster costs a call to search
 FITTING_SAMPLE = 40  # templates for each cluster; more make k-means slower and little better
+ROUNDS = 15
 
 
 def partition(vectors: np.ndarray, count: int) -> np.ndarray:
-    """The cluster of each vector, numbered from 0 without gaps."""
-    from sklearn.cluster import KMeans  # slow to import, and a running door never needs it
-    from sklearn.exceptions import ConvergenceWarning
+    """The cluster of each unit vector by spherical k-means, numbered from 0 without gaps.
 
+    scikit-learn's k-means takes longer to import than this takes to run on a college's photos.
+    """
     sample = vectors[np.random.default_rng(0).permutation(len(vectors))[: FITTING_SAMPLE * count]]
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # copies of one photo
-        centres = KMeans(count, init="random", n_init=1, max_iter=15, random_state=0).fit(sample).cluster_centers_
-    centres /= np.linalg.norm(centres, axis=1, keepdims=True)
+    centres = sample[:count]
+    for _ in range(ROUNDS):
+        homes = nearest(sample, centres)
+        before, centres = centres, np.stack([unit(sample[homes == home].sum(0)) for home in np.unique(homes)])
+        if np.array_equal(centres, before):
+            break
     return np.unique(nearest(vectors, centres), return_inverse=True)[1]
 
 
 def nearest(vectors: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    """The row of each vector's nearest centre."""
     return np.concatenate([(part @ centres.T).argmax(1) for part in np.array_split(vectors, len(vectors) // 4096 + 1)])
 
 
