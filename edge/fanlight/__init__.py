@@ -24,7 +24,7 @@ _MODULES = ("core.errors", "core.values", "library")
 
 
 def __getattr__(name: str) -> Any:
-    """Each name is imported when it is first used, so that the command starts without NumPy."""
+    """Import an exported name when it is first used, so that the command starts without NumPy."""
     if name not in __all__:
         raise AttributeError(f"module 'fanlight' has no attribute {name!r}")
     modules = (import_module(f"fanlight.{module}") for module in _MODULES)

@@ -14,6 +14,8 @@ SURE = 0.7  # below this labeller's score a face is neither taught nor punished
 
 @dataclass
 class LabelledPhoto:
+    """A training photo, with the faces that were labelled in it."""
+
     pixels: np.ndarray
     faces: np.ndarray  # N x 7 x 2; in a portrait the subject comes first
     scores: np.ndarray

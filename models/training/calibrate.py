@@ -95,7 +95,7 @@ def surcharges(tail: Tail, scores: np.ndarray, certainties: np.ndarray) -> np.nd
 
 
 def fit_tail(scores: np.ndarray, certainties: np.ndarray) -> Tail:
-    """`scores` holds each person's probe against each one's template."""
+    """Fit the tail of strangers' scores. `scores` holds each person's probe against each one's template."""
     np.fill_diagonal(scores, -1)
     crowds = [crowd(scores[:, :people]).mean() for people in SAMPLES]
     crowd_slope, crowd_base = np.polyfit(np.log(SAMPLES), crowds, 1).tolist()

@@ -40,7 +40,10 @@ def fit_prototypes(photos: list[Photo], variant: int, rng: Generator) -> np.ndar
 
 
 def fit_tail(photos: list[Photo], variant: int, prototypes: np.ndarray, rng: Generator) -> tuple[Tail, float]:
-    """From each person under each condition, against everyone else's photo. Also returns the usual resemblance."""
+    """Fit the teacher's tail, from each person under each condition against everyone else's photo.
+
+    It also returns the usual resemblance.
+    """
     matcher = Default()
     probes = [photo.under(condition, rng).probe(matcher) for condition in CONDITIONS[variant] for photo in photos]
     faces = np.stack([teacher.blend_views(probe.views) for probe in probes])

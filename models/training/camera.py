@@ -11,7 +11,7 @@ NOISE_SIDE = 512
 
 
 def expose(pixels: np.ndarray, rng: Generator, darkest: float) -> np.ndarray:
-    """Gain down to `darkest`, gamma, a colour cast and the veil that backlight throws over a lens."""
+    """Apply gain down to `darkest`, gamma, a colour cast and the veil that backlight throws over a lens."""
     gain = np.exp(rng.uniform(np.log(darkest), 0.3) + rng.normal(0, rng.choice([0.04, 0.16]), 3))
     veil = rng.uniform(0, 0.18) * rng.random() * rng.uniform(0.6, 1, 3)
     curve = LEVELS ** np.exp(rng.normal(0, 0.25)) * gain + veil
@@ -19,13 +19,13 @@ def expose(pixels: np.ndarray, rng: Generator, darkest: float) -> np.ndarray:
 
 
 def shade(pixels: np.ndarray, rng: Generator) -> np.ndarray:
-    """Light that comes from one side."""
+    """Light the picture from one side."""
     field = np.clip(128 * np.exp(rng.normal(0, 0.45, (3, 4, 1)) + rng.normal(0, 0.06, (3, 4, 3))), 0, 255)
     return cv2.multiply(pixels, cv2.resize(field.astype(np.uint8), pixels.shape[1::-1]), scale=1 / 128)
 
 
 def smear(pixels: np.ndarray, rng: Generator, reach: int) -> np.ndarray:
-    """Motion blur of up to `reach` pixels each way."""
+    """Add motion blur of up to `reach` pixels each way."""
     kernel = np.zeros((2 * reach + 1, 2 * reach + 1), np.float32)
     x, y = (int(offset) for offset in rng.integers(-reach, reach + 1, 2))
     cv2.line(kernel, (reach - x, reach - y), (reach + x, reach + y), (1,))
@@ -45,7 +45,7 @@ def noise_sheet() -> np.ndarray:
 
 
 def record(pixels: np.ndarray, rng: Generator) -> np.ndarray:
-    """Sensor noise, a grey or infrared picture, and compression."""
+    """Add sensor noise and compression, and sometimes make the picture grey or infrared."""
     if rng.random() < 0.4:
         height, width = pixels.shape[:2]
         top, left = rng.integers(NOISE_SIDE - height), rng.integers(NOISE_SIDE - width)

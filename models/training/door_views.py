@@ -24,7 +24,7 @@ MIN_SHARE = 0.25  # of a portrait, for its subject's face
 
 
 def _poor(image: np.ndarray, _: Face, rng: Generator) -> np.ndarray:
-    """Small, moving, badly lit and compressed."""
+    """A copy that is small, moving, badly lit and compressed."""
     if rng.random() < 0.5:
         image = camera.smear(camera.shade(image, rng), rng, 3)
     image = camera.record(camera.coarsen(camera.expose(image, rng, 0.3), rng.uniform(0.25, 0.7)), rng)
@@ -48,7 +48,7 @@ class Photo:
 
     @classmethod
     def read(cls, file: Path) -> Self | None:
-        """None if it shows no face."""
+        """Read a portrait. None if it shows no face."""
         image = cv2.imread(str(file))
         faces = by_prominence(FaceFinder(models.network).in_photo(image, MIN_SHARE), image)
         return cls(image, faces[0]) if faces else None

@@ -78,7 +78,7 @@ def blended(faces: Tensor, chance: float) -> Tensor:
 
 
 def new_people(faces: Tensor) -> Tensor:
-    """The sets hold too few people to learn from, so most faces are blended, bent and lit anew."""
+    """Faces that are blended, bent and lit anew, since the sets hold too few people to learn from."""
     faces = blended(half_mirrored(faces), 0.7)
     bend = smooth_noise(faces, 2, 7, 7, side=SIDE) * 0.04 * uniform(faces) * (uniform(faces) < 0.8)
     slip = normal(faces, 2, 3) * (0.015 + 0.015 * torch.eye(2, 3, device=faces.device))
@@ -88,7 +88,7 @@ def new_people(faces: Tensor) -> Tensor:
 
 
 def blurred(pictures: Tensor, width: Tensor) -> Tensor:
-    """By a Gaussian for each picture, which differs a little between across and down, as with motion."""
+    """Each picture under a Gaussian blur, which differs a little between across and down, as with motion."""
     steps = torch.arange(pictures.shape[-1], device=pictures.device)
     widths = width * torch.exp(normal(pictures, 2, 1, 1) * 0.15) + 0.01
     down, across = torch.softmax(-(((steps - steps[:, None]) / widths) ** 2) / 2, -1).chunk(2, 1)

@@ -29,7 +29,7 @@ ROLES = {  # FairFace's own labels
 
 
 def is_fit(photo: LabelledPhoto) -> bool:
-    """Facing the camera, sharp, evenly lit and in colour."""
+    """Whether a portrait faces the camera, and is sharp, evenly lit and in colour."""
     if frontality(photo.faces[0, LANDMARKS]) < 0.95:
         return False
     crop = align(photo.pixels, photo.faces[0, LANDMARKS])

@@ -13,6 +13,8 @@ def conv(cin: int, cout: int, size: int = 1, stride: int = 1, groups: int = 1, r
 
 
 class Residual(nn.Module):
+    """Layers whose output is added to their input."""
+
     def __init__(self, *layers: nn.Module) -> None:
         super().__init__()
         self.body = nn.Sequential(*layers)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 def is_held_out(lfw_name: str) -> bool:
-    """LFW's people fall into quarters by name: 0 and 1 train, 2 and 3 are kept for evaluation."""
+    """Whether an LFW person is kept for evaluation. They fall into quarters by name, of which 0 and 1 train."""
     return hashlib.sha256(lfw_name.encode()).digest()[0] % 4 >= 2
 
 
@@ -29,7 +29,7 @@ def lfw_one_each(root: Path) -> list[Path]:
 
 
 def cfp(root: Path) -> list[Path]:
-    """CFP shares celebrities with LFW, so those whom LFW holds out are dropped here too."""
+    """CFP's photos. It shares celebrities with LFW, so those whom LFW holds out are dropped here too."""
     held_out = {letters(folder.name) for folder in (root / "lfw").iterdir() if is_held_out(folder.name)}
     names = (root / "cfp-dataset/Data/list_name.txt").read_text(encoding="latin-1").splitlines()
     photos = sorted(root.glob("cfp-dataset/Data/Images/*/*/*/*.jpg"))
@@ -37,7 +37,7 @@ def cfp(root: Path) -> list[Path]:
 
 
 def fer2013(root: Path, label: str) -> list[Path]:
-    """Our copy of the set pads out its rarest label with altered photos, named like `x.jpg0.jpg`."""
+    """FER2013's training photos, less the altered ones, named like `x.jpg0.jpg`, that pad its rarest label."""
     return [photo for photo in sorted(root.glob(f"fer2013/train/{label}/*.jpg")) if "." not in photo.stem]
 
 

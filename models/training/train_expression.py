@@ -25,7 +25,10 @@ Batch = list[torch.Tensor]  # views, labels, covered cells
 
 
 class Batches(IterableDataset):
-    """The student also gets faces without a label, and blends of two: the teachers can say what those show."""
+    """Draws batches of training faces.
+
+    The student also gets faces without a label, and blends of two: the teachers can say what those show.
+    """
 
     def __init__(self, file: Path, size: int, for_student: bool) -> None:
         self._data, self._size, self._for_student = dict(np.load(file)), size, for_student

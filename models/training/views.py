@@ -14,6 +14,8 @@ PORTRAIT_SHARES = {"fairface": 0.54, "lfw": 0.32, "cfp": 0.14}
 
 
 class Albums:
+    """All the albums, from which training photos are drawn at random."""
+
     def __init__(self, work: Path) -> None:
         self.photos = {name: read_album(work / name) for name in (*PORTRAIT_SHARES, "scenes")}
         self._bounds = np.cumsum(list(PORTRAIT_SHARES.values()))[:-1]

@@ -44,7 +44,7 @@ def apart(uid: str) -> ResponseReturnValue:
 
 
 def _pair(uid: str) -> tuple[str, str] | None:
-    """Their ids. None after a second tap, or if another member of staff came first."""
+    """The ids of the pair in the form. None after a second tap, or if another member of staff came first."""
     one, other = people.with_uid(store(), uid), people.with_uid(store(), request.form.get("other", ""))
     if one and other:
         return one.id, other.id

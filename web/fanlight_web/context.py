@@ -14,7 +14,7 @@ def service() -> Service:
 
 
 def agent() -> Agent:
-    """Only for the routes that a door has."""
+    """The running door. Only the routes that a door has may call this."""
     return current_app.extensions["service"]
 
 

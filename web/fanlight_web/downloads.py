@@ -16,7 +16,10 @@ PART_BYTES = 65_536
 
 
 def table(name: str, form: str, make: Callable[[Store], tuple[Sequence[str], Iterable[Row]]]) -> Response:
-    """`make` gives the columns and the rows. It gets a store of its own, since the request's closes too soon."""
+    """Send a table as a file.
+
+    `make` gives the columns and the rows. It gets a store of its own, since the request's closes too soon.
+    """
     if form not in TYPES:
         abort(404, f"A table comes as {' or '.join(TYPES)}.")
     open_store = service().open

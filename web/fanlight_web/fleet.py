@@ -27,14 +27,14 @@ routes.add_app_template_global(fleet.named, "named")
 
 
 def _listing(removed_too: bool = False) -> list[DoorStatus]:
-    """Those in trouble first."""
+    """The doors, with those that need attention first."""
     found = door_status.listing(store(), service().settings, removed_too)
     return sorted(found, key=lambda door: (ORDER.index(door.state), door.door.casefold()))
 
 
 @routes.app_template_global()
 def first_doors() -> tuple[list[DoorStatus], int]:
-    """For the Fleet page: as many as fit, and how many there are."""
+    """As many doors as fit on the Fleet page, and how many there are."""
     return (found := _listing())[:PAGE], len(found)
 
 
@@ -53,7 +53,7 @@ def with_uid(uid: str) -> Door:
 
 
 def _mark(door: Door) -> str:
-    """Tells one of a door's invitations from the next."""
+    """A short value that tells one of a door's invitations from the next."""
     return bundles.mark(door.bundle_key).hex()
 
 
@@ -105,7 +105,7 @@ def save_settings(uid: str | None = None) -> ResponseReturnValue:
 
 
 def _groups_in_form() -> set[str]:
-    """Those that are ticked, and the new one, if one is named."""
+    """The groups that are ticked, and the new one, if one is named."""
     ticked, new = request.form.getlist("groups"), groups.checked(filter(str.strip, [request.form.get("new_group", "")]))
     return {*(groups.chosen(store(), ticked) if ticked or not new else ()), *new}
 
@@ -114,7 +114,10 @@ def _groups_in_form() -> set[str]:
 @routes.post("/doors/<uid>/invite")
 @needs(Permission.ENROL_DOORS)
 def invite(uid: str | None = None) -> ResponseReturnValue:
-    """A form's nonce stands for one invitation, so sending it again shows the same one and ends no token."""
+    """Invite a door.
+
+    A form's nonce stands for one invitation, so sending it again shows the same one and ends no token.
+    """
     form = request.form
     try:
         with store().writing():

@@ -98,7 +98,7 @@ def _describe(door: Agent, view: View) -> dict[str, Any]:
 
 
 def _describe_faceless(door: Agent, view: View, finder: FaceFinder) -> dict[str, Any]:
-    """The same for a technician: where faces are, and nothing of whose they are."""
+    """The view for a technician: where faces are, and nothing of whose they are."""
     boxes = [face.box for face in view.faces]
     return _overlay(view, coarse) | {
         "picture": _png(faceless(finder, view.image, boxes, view.overlay.changed if view.overlay else None)),

@@ -59,7 +59,7 @@ def _today() -> dict[str, Any]:
 @routes.get("/")
 @needs(Permission.OWN_ACCOUNT)
 def page() -> ResponseReturnValue:
-    """A role that has no part in this page is sent on to the first one that it has."""
+    """Show the first page. A role that has no part in this page is sent on to the first one that it has."""
     if not may(Permission.SEE_DOORS):
         return redirect(url_for(menu()[0].endpoint), 303)
     return render_template("overview.html", **_today())

@@ -22,6 +22,6 @@ def visible_classes() -> Collection[int] | None:
 
 
 def visible_people() -> Collection[str] | None:
-    """Likewise, the uids of those who are or have been in those classes."""
+    """The uids of those who are or have been in the visible classes, or None if there is no limit."""
     among = visible_classes()
     return None if among is None else {member.person for member in classes.members_of(store(), among)}

@@ -45,7 +45,7 @@ def to_person(uid: str) -> ResponseReturnValue:
 
 
 def _report(outcomes: list[Outcome]) -> None:
-    """Briefly, because these travel in a cookie."""
+    """Say what became of each photo. It is brief, because the messages travel in a cookie."""
     if added := sum(outcome.added for outcome in outcomes):
         flash("Photo added." if added == 1 else f"{added} photos added.")
     for outcome in [outcome for outcome in outcomes if outcome.error or outcome.warnings or not outcome.added][:4]:

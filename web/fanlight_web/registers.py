@@ -30,7 +30,10 @@ DAY = datetime.timedelta(days=1)
 
 
 def prepare() -> None:
-    """Call before marks are read. A long backlog is left to the service's own worker, and the page says so."""
+    """Bring the marks up to date before they are read.
+
+    A long backlog is left to the service's own worker, and the page says so.
+    """
     link.require_own_registers(service().folder)
     g.is_catching_up = not bring_up_to_date(store(), service().settings, batches=1)
 
@@ -63,7 +66,10 @@ def _lesson(class_id: int, start: int) -> Lesson:
 @routes.get("/registers")
 @needs(Permission.SEE_REGISTERS, Permission.OWN_CLASSES)
 def page() -> str:
-    """It begins with the viewer's own lessons, if they teach; and at a large site, with those not yet over."""
+    """Show a day's lessons.
+
+    It begins with the viewer's own lessons, if they teach; and at a large site, with those not yet over.
+    """
     prepare()
     now, fault = local_time(store().clock.now()), None
     day, among, found, after = datetime.datetime.combine(now, datetime.time()), visible_classes(), list[Lesson](), None

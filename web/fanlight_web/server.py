@@ -26,26 +26,32 @@ IDLE_CONNECTIONS = 500  # so that a hub's doors need not shake hands again for e
 
 
 class Served(NamedTuple):
+    """Where a page is being served, with its first sign-in link and its certificate's fingerprint."""
+
     url: str
     first_link: str | None
     fingerprint: str | None
 
 
 class _Tls(BuiltinSSLAdapter):
+    """A TLS adapter that one silent client cannot hold up."""
+
     def wrap(self, sock: socket.socket) -> tuple[ssl.SSLSocket, dict[str, str]]:
-        """The handshake is left to a worker. In the accepting thread, one silent client would hold up all others."""
+        """Wrap a new connection, and leave its handshake to a worker and not to the accepting thread."""
         wrapped = self.context.wrap_socket(sock, server_side=True, do_handshake_on_connect=False)
         return wrapped, {"wsgi.url_scheme": "https", "HTTPS": "on"}
 
 
 class _Server(Server):
+    """The web server, with its messages sent to Fanlight's log."""
+
     def error_log(self, msg: str = "", level: int = logging.INFO, traceback: bool = False) -> None:
-        """Clients that hang up are no news."""
+        """Log a message. Clients that hang up are no news."""
         logging.getLogger("fanlight").log(level if level > logging.WARNING else logging.DEBUG, msg, exc_info=traceback)
 
 
 def _check_free(host: str, port: int) -> None:
-    """cheroot would bury the cause in a message of its own."""
+    """Say so if the port cannot be used. cheroot would bury the cause in a message of its own."""
     try:
         family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
         socket.create_server(address[:2], family=family).close()
@@ -91,7 +97,7 @@ def serve(service: Service, port: int) -> Iterator[Served]:
 
 
 def _tell_hub(service: Service, url: str | None) -> None:
-    """A door's next report says where its page is. A full disk is no reason not to serve it."""
+    """Store the page's address for a door's next report. A full disk is no reason not to serve the page."""
     if isinstance(service, Agent):
         with suppress(StoreError), service.open() as store:
             state.PAGE_URL.set(store, url if url and len(url) <= MAX_REPORTED_URL else None)

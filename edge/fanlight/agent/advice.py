@@ -74,7 +74,7 @@ class Advisor:
                     self._misses.append(miss)
 
     def checks(self) -> list[Check]:
-        """Empty while there is too little to go by."""
+        """The advice, as lines of health. Empty while there is too little to go by."""
         samples, misses = self._samples.copy(), self._misses.copy()
         if len(samples) >= MIN_PASSAGES:
             return _about_passages(samples)

@@ -60,7 +60,10 @@ class Agent(Service):
         return self.drawn_zone or self.settings.zone
 
     def draw_zone(self, store: Store, zone: Polygon | None) -> None:
-        """It takes the place of the settings file's, which a rollout may own."""
+        """Keep a zone that was drawn on the page.
+
+        It takes the place of the settings file's, which a rollout may own.
+        """
         with store.writing():
             state.ZONE.set(store, zone)
             audit.note(store, "zone changed")
@@ -71,14 +74,17 @@ class Agent(Service):
         return self.drawn_line or self.settings.entry_line
 
     def draw_line(self, store: Store, line: Line | None) -> None:
-        """Like a drawn zone, it takes the place of the settings file's."""
+        """Keep an entry line that was drawn on the page. Like a drawn zone, it replaces the settings file's."""
         with store.writing():
             state.ENTRY_LINE.set(store, line)
             audit.note(store, "entry line changed")
         self.drawn_line = line
 
     def run(self, source: Source, report: Callable[[Passage], None]) -> None:
-        """Until the source ends or `stop` is set. Each passage is reported, from another thread, once it is stored."""
+        """Watch the source until it ends or `stop` is set.
+
+        Each passage is reported, from another thread, once it is stored.
+        """
         self.frame_stats.source, self.recorder.report = source, report
         try:
             with self.working():
@@ -120,7 +126,7 @@ class Agent(Service):
         self.frame_stats.beat(started)
 
     def _close_if_stalled(self, _: Store) -> None:
-        """Only a later frame ends a passage, and a camera that has failed gives none."""
+        """End the open passages if the camera has stalled, since no later frame will come to end them."""
         with self._looking:
             if (
                 self.frame_stats.source

@@ -60,7 +60,7 @@ def _imports() -> Check:
 
 
 def _models() -> Check:
-    """Some are loaded only when first needed, so a door would start without them and fail later."""
+    """Check the models. Some are loaded only when first needed, so a door would start without them and fail later."""
     from zipfile import BadZipFile
 
     from fanlight.core import models

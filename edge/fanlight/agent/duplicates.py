@@ -37,7 +37,10 @@ def _alike(visit: Visit, other: Visit, thresholds: tuple[float, float]) -> bool:
 
 
 def is_same_walk(ended: Visit, other: Visit) -> bool:
-    """A faint likeness will do if the other visit takes up where this one was hidden."""
+    """Whether two visits are one person's walk.
+
+    A faint likeness will do if the other visit takes up where this one was hidden.
+    """
     together = len(ended.trail.keys() & other.trail.keys())
     if together > SLIP_LOOKS:
         return False
@@ -49,7 +52,10 @@ def is_same_walk(ended: Visit, other: Visit) -> bool:
 
 
 def is_reflection(image: Visit, original: Visit) -> bool:
-    """The same face at the same time, but fainter and no nearer. Twins side by side are equally clear."""
+    """Whether a visit is another's reflection: the same face at the same time, but fainter and no nearer.
+
+    Twins side by side are equally clear.
+    """
     pairs = [(step, original.trail[frame]) for frame, step in image.trail.items() if frame in original.trail]
     if len(pairs) < len(image.trail) / 3:
         return False

@@ -15,7 +15,7 @@ BLINK_SECONDS = 0.5
 
 
 def _claim(pin: int) -> "LED | None":
-    """A light is no reason to leave the door unwatched."""
+    """Take the LED's pin, or log why not. A light is no reason to leave the door unwatched."""
     from gpiozero import LED
 
     try:
@@ -27,7 +27,7 @@ def _claim(pin: int) -> "LED | None":
 
 @contextmanager
 def status_light(settings: LedSettings, is_well: Callable[[], bool]) -> Iterator[None]:
-    """`is_well` is called from another thread, twice a second."""
+    """Drive the light while the block runs. `is_well` is called from another thread, twice a second."""
     if settings.pin is None or not (light := _claim(settings.pin)):
         yield
         return

@@ -40,7 +40,10 @@ class Pace:
         return False
 
     def is_worth_a_look(self, frame: Frame, is_busy: bool) -> bool:
-        """Not if nobody is about and the camera's small picture has not changed: its large one is then never copied."""
+        """Whether to look at a frame: not if nobody is about and the camera's small picture has not changed.
+
+        Its large picture is then never copied.
+        """
         if frame.small is None:
             return not frame.is_repeat
         cells, scene = cv2.resize(frame.small, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA), self._scene

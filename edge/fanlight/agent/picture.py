@@ -48,7 +48,7 @@ class PictureCheck:
         self._checked_at = self._clear_at = self._changed_at = -math.inf
 
     def see(self, image: np.ndarray, time: float, is_predicted: bool = False) -> None:
-        """`time` and `is_predicted` are those of the image's `Frame`."""
+        """Take in one picture. `time` and `is_predicted` are those of the image's `Frame`."""
         if time - self._checked_at < CHECK_SECONDS:
             return
         self._checked_at, checksum = time, zlib.crc32(_sample(image).data)

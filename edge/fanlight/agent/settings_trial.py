@@ -105,7 +105,10 @@ class SettingsTrial:
             self._save(Tried(self._sent))
 
     def _record(self, store: Store) -> None:
-        """The database remembers how long hits are kept, so it must be told when the hub no longer says."""
+        """Store the settings in force.
+
+        The database remembers how long hits are kept, so it must be told when the hub no longer says.
+        """
         with store.writing():
             before, keeps = state.RUNNING_SETTINGS.get(store), self.settings.keep_hits_days
             if not keeps and before and "keep_hits_days" in before.from_hub:

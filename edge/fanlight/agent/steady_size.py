@@ -25,7 +25,7 @@ class SteadySize:
         return image if size == self._size else resized(image, self._size)
 
     def in_source_pixels(self, passage: Passage) -> Passage:
-        """With its box in the pixels that its frame really had."""
+        """The passage, with its box in the pixels that its frame really had."""
         size = next((size for first, size in reversed(self._changes) if first <= passage.frame), self._size)
         across, down, box = size[0] / self._size[0], size[1] / self._size[1], passage.box
         return replace(passage, box=Box(box.x * across, box.y * down, box.width * across, box.height * down))

@@ -11,7 +11,10 @@ from fanlight.store.door_places import Watch
 
 
 class WatchLog:
-    """A job to repeat about once a second. It writes to the card only once a minute, and when something changes."""
+    """Records when the door is watching.
+
+    It is called about once a second, but writes to the card only once a minute, and when something changes.
+    """
 
     def __init__(self, is_watching: Callable[[], bool]) -> None:
         self._is_watching = is_watching
@@ -24,7 +27,7 @@ class WatchLog:
             self._note(store, not self._has_ended and self._is_watching())
 
     def end(self, store: Store) -> None:
-        """The agent is stopping. Any thread may say so."""
+        """Close the present watch, because the agent is stopping. Any thread may call it."""
         self(store)
         self._has_ended = True
         self(store)

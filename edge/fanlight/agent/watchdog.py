@@ -16,8 +16,9 @@ def _notify(address: str, message: bytes) -> None:
 
 @contextmanager
 def watchdog(is_alive: Callable[[], bool], goes_on: Callable[[], bool] = lambda: False) -> Iterator[None]:
-    """Does nothing outside systemd. `is_alive` is called from another thread.
+    """Feed systemd's watchdog while the block runs.
 
+    Does nothing outside systemd. `is_alive` is called from another thread.
     If the process `goes_on` afterwards, systemd is not told that it stops: it would be killed for being slow to.
     """
     if not (address := os.environ.get("NOTIFY_SOCKET")):

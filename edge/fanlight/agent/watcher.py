@@ -13,6 +13,8 @@ from fanlight.harvest.tracks import Sighting, Track, Tracker
 
 
 class Watcher:
+    """Finds the faces in each frame, and says which track each belongs to."""
+
     def __init__(self, settings: Settings) -> None:
         self._settings, self._finder = settings, FaceFinder(models.network)
         self._projection = Projection(**models.arrays("projection"))

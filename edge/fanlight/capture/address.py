@@ -49,7 +49,10 @@ class Address:
 
 
 def _split(rest: str) -> tuple[str, str, str]:
-    """`user:password`, `host:port` and the path. The password may hold reserved characters if that leaves no doubt."""
+    """Split an address into `user:password`, `host:port` and the path.
+
+    The password may hold reserved characters if that leaves no doubt.
+    """
     authority = re.split("[/?#]", rest, maxsplit=1)[0]
     path = rest.removeprefix(authority)
     sign_in, _, place = authority.rpartition("@")
@@ -61,7 +64,7 @@ def _split(rest: str) -> tuple[str, str, str]:
 
 
 def _escaped(written: str, settings: CameraSettings) -> str:
-    """`user:password` as FFmpeg reads it. The settings come first; in the address, %40 already stands for @."""
+    """The `user:password` as FFmpeg reads it. The settings come first; in the address, %40 already stands for @."""
     user, _, password = quote(written, PLAIN + "%").partition(":")
     user = user if settings.username is None else quote(settings.username, "")
     password = password if settings.password is None else quote(settings.password, PLAIN)

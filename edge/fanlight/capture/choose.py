@@ -14,7 +14,10 @@ from fanlight.core.settings import CameraSettings, Settings
 
 
 def open_source(name: str | None, settings: Settings, loop: bool = False) -> Source:
-    """With no name: the Pi camera, or else the first webcam. With `loop`, a recording acts as a camera."""
+    """Open the named source; with no name, the Pi camera or else the first webcam.
+
+    With `loop`, a recording acts as a camera.
+    """
     opener = _camera(name, settings.camera)
     if not opener:
         from fanlight.capture.looped import Looped

@@ -100,7 +100,10 @@ class SkippingDecoder(Decoder):
             yield from (replace(picture, is_backlog=True) for picture in self._release())
 
     def _has_surge(self) -> bool:
-        """At a variable bit rate, this tells of somebody who came and went between two decoded pictures."""
+        """Whether the packets suddenly grew.
+
+        At a variable bit rate, this tells of somebody who came and went between two decoded pictures.
+        """
         sizes = [each.packet.size for each in self._held if not each.picture]
         limit = SURGE * SURGE_PACKETS * statistics.median(self._sizes)
         return any(sum(sizes[first : first + SURGE_PACKETS]) > limit for first in range(len(sizes)))

@@ -45,7 +45,10 @@ class Exposure:
         return changes
 
     def _shutter(self, metadata: Mapping[str, float]) -> dict[str, float]:
-        """libcamera has no upper limit to set. So the time is fixed while light is short, and the gain left free."""
+        """The controls for the shutter time.
+
+        libcamera has no upper limit to set, so the time is fixed while light is short, and the gain left free.
+        """
         steps = self._next_steps(metadata.get("ExposureTime", 0), metadata.get("AnalogueGain", 1))
         is_changed, self._steps = steps != self._steps, steps
         return {"ExposureTime": steps * self._step} if is_changed else {}
@@ -63,7 +66,7 @@ class Exposure:
         return steps - 1 if exposure < (steps - 1) * step * GAIN_ENOUGH * self._max_gain else steps
 
     def _compensation(self, time: float) -> dict[str, float]:
-        """Follows the faces that were metered, and drifts back once there have been none for a while."""
+        """The exposure compensation. It follows the faces that were metered, and drifts back when there are none."""
         stops = self._stops
         if levels := [self._levels.popleft() for _ in range(len(self._levels))]:
             self._face_at, level = time, max(statistics.median(levels), 1)

@@ -21,7 +21,7 @@ HELD_BUFFERS = 3  # the camera needs the rest to film into
 
 
 class NoPiCameraError(SourceError):
-    """Nothing is on the ribbon cable, though there may be a webcam."""
+    """No Pi camera is connected, though there may be a webcam."""
 
 
 class _MainPicture:

@@ -33,7 +33,7 @@ class Frame:
         return cls(index, time, lambda: image)
 
     def turned(self, degrees: int) -> Self:
-        """Clockwise, by a multiple of 90."""
+        """The frame turned clockwise, by a multiple of 90 degrees."""
         if not degrees:
             return self
         turn = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}[degrees]
@@ -65,7 +65,7 @@ class Source(ABC):
 
     @abstractmethod
     def frames(self) -> Iterator[Frame]:
-        """In order, until the source ends or is interrupted."""
+        """The frames in order, until the source ends or is interrupted."""
 
     def looks(self, per_second: float) -> Iterator[Frame]:
         """The frames, thinned to this rate."""

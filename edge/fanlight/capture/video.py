@@ -24,7 +24,7 @@ ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.star
 
 
 class Decoded(Source):
-    """What video files and streams share: packets in, and upright frames with square pixels out."""
+    """The base of video files and streams: it decodes packets into upright frames with square pixels."""
 
     def __init__(
         self,

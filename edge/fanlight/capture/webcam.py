@@ -18,7 +18,10 @@ LASTING_NAMES = Path("/dev/v4l/by-id")
 
 
 def first_webcam() -> int | str:
-    """By its lasting name if it has one, since on a Pi a number may belong to a codec or change with the socket."""
+    """The first webcam, by its lasting name if it has one.
+
+    On a Pi a number may belong to a codec, or change with the socket.
+    """
     return min(map(str, LASTING_NAMES.glob("*-video-index0")), default=0)
 
 

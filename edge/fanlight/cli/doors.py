@@ -32,7 +32,7 @@ def doors() -> None:
 
 
 def _warn_of_empty(store: "Store", names: tuple[str, ...]) -> None:
-    """A door may take a group before anyone is in it, as in a rollout; but it may also be a slip."""
+    """Warn of groups that have no member. That is usual in a rollout, but it may also be a slip."""
     from fanlight.store import groups
 
     for group in groups.listing(store) if names else []:

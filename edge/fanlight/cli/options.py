@@ -65,7 +65,7 @@ class Site:
 
 
 def _given_earlier(option: str) -> Path | None:
-    """An option may come before the verb, or before a verb's own command."""
+    """An option's value if it came before the verb, or before a verb's own command."""
     context = click.get_current_context().parent
     while context and not context.params.get(option):
         context = context.parent

@@ -13,7 +13,7 @@ Item = TypeVar("Item")
 
 
 def printable(text: str) -> str:
-    """Users' text cannot break a line or steer the terminal."""
+    """Users' text in a form that cannot break a line or steer the terminal."""
     return re.sub("[\x00-\x1f\x7f-\x9f\ud800-\udfff]", "\N{REPLACEMENT CHARACTER}", text)
 
 
@@ -30,7 +30,7 @@ def emit(line: dict[str, Any]) -> None:
 
 
 def show_table(rows: Iterable[dict[str, Any]], as_json: bool, empty: str) -> None:
-    """Column widths are set by the first rows, so that a long listing starts at once."""
+    """Print rows as a table. Column widths are set by the first rows, so that a long listing starts at once."""
     if as_json:
         sys.stdout.writelines(json.dumps(row) + "\n" for row in rows)
         return

@@ -103,7 +103,7 @@ def daily(
 
 
 def _wanted(store: "Store", names: tuple[str, ...], since: tuple[str, ...], until: tuple[str, ...]) -> "Filter":
-    """From today on, unless `since` is given."""
+    """The filter for the lessons asked for: from today on, unless `since` is given."""
     from functools import partial
 
     from fanlight.attendance.report_files import read_query

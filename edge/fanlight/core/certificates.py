@@ -14,7 +14,7 @@ from fanlight.core.settings import PageSettings
 
 
 def certificate_and_key(folder: Path, settings: PageSettings) -> tuple[Path, Path]:
-    """The site's own, or else a self-signed pair. That is made once and kept, because doors pin it."""
+    """The site's own certificate and key, or else a self-signed pair that is kept, because doors pin it."""
     if settings.certificate and settings.key:
         return Path(settings.certificate), Path(settings.key)
     if settings.certificate or settings.key:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class Check(NamedTuple):
-    """One line of it. It holds no person's name."""
+    """One line of a door's or a hub's health. It holds no person's name."""
 
     name: str
     ok: bool

@@ -27,11 +27,11 @@ class Clock:
         self.boot = BOOT_ID.read_text().strip() if BOOT_ID.exists() else uuid.uuid4().hex
 
     def uptime(self) -> float:
-        """Nothing sets it, and it runs on while the machine sleeps."""
+        """Seconds since the machine started. Nothing sets it, and it runs on while the machine sleeps."""
         return time.clock_gettime(getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC))
 
     def _is_set(self) -> bool:
-        """A machine that does not run systemd-timesyncd is taken to keep time in some other way."""
+        """Whether the system's clock is set. Without systemd-timesyncd, it is taken to be kept in some other way."""
         return not self._timesync.is_dir() or (self._timesync / "synchronized").exists()
 
     @property
@@ -42,7 +42,7 @@ class Clock:
         return time.time() if self._booted_at is None or self._is_set() else self._booted_at + self.uptime()
 
     def hear(self, true_time: float) -> None:
-        """For a door that reaches its hub but no time server."""
+        """Take the hub's time, for a door that reaches its hub but no time server."""
         self._booted_at = true_time - self.uptime()
 
 

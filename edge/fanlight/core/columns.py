@@ -50,8 +50,9 @@ def read_columns(
     needs: str,
     pick: Callable[[str], bool] = lambda title: False,
 ) -> Table:
-    """`headings` has a pattern for each field. The header is a row whose fields pass `is_enough`, as `needs` says.
+    """Read a spreadsheet's rows by field.
 
+    `headings` has a pattern for each field. The header is a row whose fields pass `is_enough`, as `needs` says.
     `pick` chooses among the other columns by their whole heading, for a field that may have several.
     """
 

@@ -27,7 +27,7 @@ def writing_to(path: Path) -> Iterator[None]:
 
 @contextmanager
 def new_file(path: Path) -> Iterator[IO[bytes]]:
-    """Never overwrites, and leaves no half-written file behind."""
+    """Open a new file to write. It never overwrites, and leaves no half-written file behind."""
     with writing_to(path), open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
         try:
             yield file
@@ -39,7 +39,7 @@ def new_file(path: Path) -> Iterator[IO[bytes]]:
 
 
 def replace_file(path: Path, content: bytes) -> None:
-    """After a power cut it holds the old content or the new, whole."""
+    """Write a file atomically: after a power cut it holds the old content or the new, whole."""
     with writing_to(path), tempfile.TemporaryDirectory(dir=path.parent) as scratch:
         with new_file(partial := Path(scratch) / path.name) as file:
             file.write(content)
@@ -54,7 +54,7 @@ def locked(path: Path, how: int = fcntl.LOCK_EX) -> Iterator[None]:
 
 
 def csv_parts(header: list[str], rows: Iterable[Iterable[object]], for_excel: bool = False) -> Iterator[bytes]:
-    """Text is always quoted, and an apostrophe goes before any that a spreadsheet would run as a formula."""
+    """Rows as CSV. Text is always quoted, and an apostrophe goes before any that could run as a formula."""
     yield codecs.BOM_UTF8 if for_excel else b""  # without the mark, Excel would garble accents
     lines = ([_as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in chain([header], rows))
     while batch := list(islice(lines, 1000)):

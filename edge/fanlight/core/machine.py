@@ -14,6 +14,8 @@ THROTTLING = ("under-voltage", "capped speed", "throttling", "the heat limit")  
 
 
 class Machine:
+    """Reads the temperature and power of the computer that Fanlight runs on."""
+
     def __init__(self, thermometer: Path = Path("/sys/class/thermal/thermal_zone0/temp")) -> None:
         self._thermometer = thermometer
 
@@ -30,7 +32,7 @@ class Machine:
         return None
 
     def checks(self) -> list[Check]:
-        """Only of what this machine reports, since the unknown must not be shown as good."""
+        """The machine's lines of health. What it does not report is left out, and never shown as good."""
         degrees, flags = self.temperature(), self.throttled()
         return ([] if degrees is None else [_heat(degrees)]) + ([] if flags is None else [_throttling(flags)])
 

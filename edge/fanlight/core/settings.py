@@ -242,7 +242,7 @@ class Settings(Section):
 
 
 def setting_names(table: Section) -> list[str]:
-    """As `table.name` for those within a table."""
+    """The name of every setting, as `table.name` for those within a table."""
     names = []
     for name, value in vars(table).items():
         names += [f"{name}.{inner}" for inner in setting_names(value)] if isinstance(value, Section) else [name]

@@ -33,7 +33,7 @@ def load_settings(folder: Path, file: Path | None = None) -> Settings:
 
 
 def own_settings(folder: Path, file: Path | None = None) -> Settings:
-    """Those of the settings file alone. A `file` takes the place of the one in the folder."""
+    """The settings in the settings file alone. A `file` takes the place of the one in the folder."""
     if file is None and os.path.lexists(folder / FILE):
         file = folder / FILE
     return read_settings(file) if file else Settings()
@@ -49,7 +49,7 @@ def overridden(table: Any, values: Mapping[str, Any]) -> Any:
 
 
 def read_values(path: Path) -> dict[str, Any]:
-    """A JSON file that Fanlight keeps for itself. One that is missing or damaged is empty, and is written anew."""
+    """Read a JSON file that Fanlight keeps for itself. One that is missing or damaged counts as empty."""
     try:
         return dict(json.loads(path.read_bytes()))
     except (OSError, ValueError, TypeError):

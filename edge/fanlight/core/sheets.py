@@ -24,7 +24,7 @@ Rows = list[list[str]]
 
 
 def content_of(source: Path | bytes) -> bytes:
-    """A file that a user brings, unless it is too large."""
+    """The bytes of a file that a user brings, unless it is too large."""
     if isinstance(source, Path):
         try:
             with source.open("rb") as file:

@@ -6,7 +6,7 @@ from fanlight.core.errors import SettingsError, reason
 
 
 def client_context(ca_file: str | None, setting: str) -> ssl.SSLContext:
-    """Trusts the certificates in the file that `setting` names, or without one the system's authorities."""
+    """A TLS context that trusts the file that `setting` names, or without one the system's authorities."""
     # Not create_default_context: from Python 3.13 it refuses a CA that lacks key usage, as home-made ones do.
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN  # so the file may hold just the server's own certificate

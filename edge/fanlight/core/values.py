@@ -8,6 +8,8 @@ import numpy as np
 
 
 class Box(NamedTuple):
+    """An upright rectangle in a picture, in pixels from its top left corner."""
+
     x: float
     y: float
     width: float
@@ -69,6 +71,8 @@ class Box(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Face:
+    """A face that was found in a picture."""
+
     box: Box
     landmarks: np.ndarray  # 5 x 2, left to right in the picture: eyes, nose tip, mouth corners
     score: float  # how sure the detector is, 0 to 1

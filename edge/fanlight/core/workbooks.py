@@ -9,7 +9,10 @@ MAX_ROWS = 1_048_576  # of one sheet, with its header
 
 
 def write_workbook(file: IO[bytes], header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
-    """Text stays text, never a formula, link or number. Rows that do not fit on a sheet go on to the next."""
+    """Write a table as xlsx.
+
+    Text stays text, never a formula, link or number. Rows that do not fit on a sheet go on to the next.
+    """
     import xlsxwriter
 
     with tempfile.TemporaryDirectory(prefix="fanlight-") as scratch:  # the rows wait there, readable only by this user

@@ -18,7 +18,7 @@ GLASS = 200  # the glass door fills the picture left of this column, and mirrors
 
 @dataclass(frozen=True)
 class Walk:
-    """Towards the camera, from one column of the picture to another."""
+    """One person's walk towards the camera, from one column of the picture to another."""
 
     role: str
     start: float

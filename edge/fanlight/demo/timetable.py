@@ -25,7 +25,10 @@ LENGTH = timedelta(hours=1)
 
 
 def set_timetable(store: Store, settings: Settings) -> None:
-    """Call it once the cast is enrolled. Grey coat has refused the camera, and is on the registers all the same."""
+    """Make the demo's classes and lessons, once the cast is enrolled.
+
+    Grey coat has refused the camera, and is on the registers all the same.
+    """
     listed = [
         ListedClass(name, students=[ListedStudent((f"{role.title()} coat",)) for role in roles])
         for name, roles in CLASSES.items()

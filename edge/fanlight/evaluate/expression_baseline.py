@@ -19,7 +19,7 @@ def _describe(face: np.ndarray) -> np.ndarray:
 
 
 def fit_baseline(faces: np.ndarray, labels: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
-    """It gives no probabilities, only a 1 for its choice."""
+    """Fit the plain SVM. It gives no probabilities, only a 1 for its choice."""
     kept = np.isin(labels, learnable(labels))
     vectors = np.array([_describe(face) for face in faces[kept]])
     machine = SVC(C=PENALTY, kernel="precomputed").fit(vectors @ vectors.T, labels[kept])

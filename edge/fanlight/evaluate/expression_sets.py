@@ -37,6 +37,8 @@ KEPT_SIDE, KEPT_EYE_DISTANCE = 256, 64  # of the square that is kept of a large 
 
 @dataclass(frozen=True)
 class Listed:
+    """A photo's file, with the expression that its folder or name gives."""
+
     file: Path
     label: int
 
@@ -50,6 +52,8 @@ class Listed:
 
 @dataclass(frozen=True, eq=False)
 class Sample:
+    """A labelled face, ready to learn from or to score."""
+
     grey: np.ndarray
     landmarks: np.ndarray
     label: int
@@ -78,7 +82,7 @@ def list_photos(folder: Path) -> tuple[list[Listed], list[Path]]:
 
 
 def _near_face(grey: np.ndarray, landmarks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Thousands of whole photos would not fit in memory."""
+    """Only the part of a photo round its face, since thousands of whole photos would not fit in memory."""
     if grey.size <= KEPT_SIDE**2:
         return grey, landmarks
     scale = min(KEPT_EYE_DISTANCE / float(np.linalg.norm(landmarks[1] - landmarks[0])), 1)

@@ -38,7 +38,7 @@ def _fitted(method: str, samples: list[Sample]) -> Reader:
 
 
 def learners() -> dict[str, Learner]:
-    """Each is fitted anew in each fold."""
+    """The methods to compare, each to be fitted anew in each fold."""
     return {method: partial(_fitted, method) for method in (*METHODS, BASELINE)}
 
 
@@ -71,6 +71,8 @@ def all_at_once(samples: list[Sample]) -> list[Fold]:
 
 @dataclass(frozen=True)
 class Result:
+    """One expression method's answers, on bare faces and under each cover."""
+
     method: str
     confusions: dict[str, np.ndarray]  # by condition; a row is a true label, and a column an answer
 

@@ -18,6 +18,8 @@ from fanlight.harvest.finder import FaceFinder
 
 @dataclass(frozen=True)
 class Labelled:
+    """A photo's file, with its person and its side of the experiment."""
+
     file: Path
     person: str
     is_query: bool
@@ -32,7 +34,10 @@ def _owner(file: Path) -> str:
 
 
 def split(folder: Path) -> list[Labelled]:
-    """With gallery/ and probes/, as they are. Otherwise each person's photos go to the two sides in turn."""
+    """Divide a folder's photos into those to search and those to search with.
+
+    With gallery/ and probes/, they stay as they are. Otherwise each person's go to the two sides in turn.
+    """
     try:
         if (folder / "gallery").is_dir() and (folder / "probes").is_dir():
             photos = [Labelled(file, file.stem, False) for file in _photos(folder / "gallery")]
@@ -51,6 +56,8 @@ def split(folder: Path) -> list[Labelled]:
 
 @dataclass(frozen=True)
 class Faces:
+    """The aligned faces of an experiment, and the photos that were refused."""
+
     crops: list[np.ndarray]
     people: np.ndarray
     is_query: np.ndarray
@@ -59,7 +66,10 @@ class Faces:
 
 
 def read_faces(photos: Iterable[Labelled]) -> Faces:
-    """A photo in which no face is found still counts: it is cut where the folder's faces usually are."""
+    """Align each photo's face.
+
+    A photo in which no face is found still counts: it is cut where the folder's faces usually are.
+    """
     finder, crops, framings, refused = FaceFinder(models.network), dict[Labelled, np.ndarray](), [], {}
     missed = []
     for photo in photos:

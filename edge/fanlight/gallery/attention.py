@@ -49,7 +49,10 @@ class Findings:
 
 
 def findings(store: Store, settings: Settings, days: int | None = None, seconds: float = math.inf) -> Findings:
-    """It first checks the photos that are new since last time, for about so many `seconds` at most."""
+    """Find what needs attention.
+
+    It first checks the photos that are new since last time, for about so many `seconds` at most.
+    """
     kept = settings.keep_hits_days or state.KEEP_DAYS.get(store)
     if not 0 < (days := min(UNSEEN_DAYS, kept) if days is None else days) <= kept:
         raise RecordError(f"Choose 1 to {kept} days, since hits are kept no longer")
@@ -68,7 +71,10 @@ def findings(store: Store, settings: Settings, days: int | None = None, seconds:
 
 
 def _needs_settling(pair: AlikePair, held: dict[str, ListedPerson]) -> bool:
-    """One who may be named is enough: the other may be the same person, who withdrew under that id."""
+    """Whether a pair of look-alikes is listed.
+
+    One who may be named is enough: the other may be the same person, who withdrew under that id.
+    """
     both = held[pair.person], held[pair.other]
     return not pair.told_apart and any(each.may_be_named for each in both) and not all(each.from_hub for each in both)
 

@@ -20,6 +20,8 @@ SHEET_COLUMNS, CAPTION = 7, 34
 
 
 class Found(NamedTuple):
+    """A face of the data set that is like the query."""
+
     file: str  # within the data set's folder
     score: float
 
@@ -29,6 +31,8 @@ def face_file(track: int, frame: int) -> str:
 
 
 class Collection:
+    """A harvested data set, with a vector for each face to search by."""
+
     def __init__(self, folder: Path, matcher: Matcher) -> None:
         if not (folder / MANIFEST).is_file():
             raise FanlightError(f"{folder} holds no {MANIFEST}; make a data set with `fanlight harvest`")
@@ -44,7 +48,7 @@ class Collection:
             raise FanlightError(f"Cannot use {self._folder / file}: {error}") from error
 
     def _describe(self) -> np.ndarray:
-        """Vectors are kept beside the faces, so that only the first search is slow."""
+        """The faces' vectors. They are kept beside the faces, so that only the first search is slow."""
         keys = [f"{self._matcher.version} {file} {(self._folder / file).lstat().st_mtime_ns}" for file in self._files]
         known = {}
         with suppress(OSError, ValueError, EOFError, zipfile.BadZipFile), np.load(self._folder / VECTORS) as kept:

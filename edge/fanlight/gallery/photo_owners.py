@@ -32,7 +32,7 @@ def possible_ids(entries: Sequence[Entry]) -> set[str]:
 
 
 class Owners:
-    """The ids of a batch of photos.
+    """Works out the id of each photo in a batch.
 
     `listed` are a roster's ids, if there is one; `held` are those on record; `ended` are of people who withdrew or
     were erased; and `renamed` leads from an id that someone once had to their present one.
@@ -61,7 +61,10 @@ class Owners:
                     self._further[base].append(entry)
 
     def of(self, entry: Entry) -> str:
-        """A name that is nobody's id, but is like one, counts as that id if the faces agree too."""
+        """Whose photo this is.
+
+        A name that is nobody's id, but is like one, counts as that id if the faces agree too.
+        """
         if (name := self._name(entry)) in self._known or name in self._ended:
             return name
         for base in filter(None, (self._renamed.get(name), self._held_by_key.get(id_key(name)))):

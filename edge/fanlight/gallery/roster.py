@@ -68,7 +68,7 @@ def blaming(name: str) -> Iterator[None]:
 
 
 def read_roster(source: Path | bytes, name: str | None = None) -> Roster:
-    """From a file, or from the content of an upload with this `name`."""
+    """Read a roster from a file, or from the content of an upload with this `name`."""
     name = name or (str(source) if isinstance(source, Path) else "that was uploaded")
     with blaming(name):
         table = read_columns(source, HEADINGS, lambda fields: "id" in fields, "an id column", _touches_consent)
@@ -98,6 +98,9 @@ def _name(number: int, cells: dict[str, str]) -> str | None:
 
 
 def _classes(number: int, cells: dict[str, str]) -> list[str]:
-    """Only under a plural heading does a comma part them: one course may be "Politics, Philosophy and Economics"."""
+    """The classes in a cell.
+
+    Only under a plural heading does a comma part them: one course may be "Politics, Philosophy and Economics".
+    """
     names = (name for each in CLASS_FIELDS for name in items_in(cells.get(each, ""), commas=each.endswith("es")))
     return [checked(number, "class", name) for name in names if name.lower() not in NOTHING]

@@ -43,7 +43,7 @@ class SamePerson:
         return any(each is not None and each @ vector >= agreeing_score(self._matcher) for each in vectors)
 
     def _vector(self, entry: Entry) -> np.ndarray | None:
-        """None for a photo that will be refused, with its reason, when its turn comes."""
+        """A photo's vector. None for one that will be refused, with its reason, when its turn comes."""
         if entry.file not in self._vectors:
             try:
                 crop = take_portrait(self._finder, decode_photo(entry.read()).image).crop

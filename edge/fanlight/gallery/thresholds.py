@@ -41,14 +41,14 @@ class Tail(NamedTuple):
 
     @classmethod
     def of_teacher(cls, variant: int) -> Self:
-        """The line is of the teacher's scores. The crowd and the certainty are still the embedder's."""
+        """The tail of the teacher's scores. The crowd and the certainty are still the embedder's."""
         return cls(*models.arrays("second-opinion")["tails"][variant].tolist())
 
     def passed_once_in(self, comparisons: float) -> float:
         return self.base + self.slope * math.log(comparisons)
 
     def surcharge(self, certainty: float, sample: np.ndarray | None) -> float:
-        """A face needs more if it shows little, or resembles many: for blur, pose or a group the model knows less."""
+        """How much more a face needs because it shows little or resembles many, as with blur or pose."""
         doubt = DOUBT_WEIGHT * max(self.min_certainty - certainty, 0)
         if sample is None or len(sample) < MIN_SAMPLE:
             return doubt
@@ -75,12 +75,15 @@ class Threshold:
         sample: np.ndarray | None = None,
         min_gallery: int = MIN_GALLERY,
     ) -> Self:
-        """`sample` holds the face's scores with some of the gallery, one for each person."""
+        """The threshold for one face.
+
+        `sample` holds the face's scores with some of the gallery, one for each person.
+        """
         # A stranger has one chance for each template, so each may err at only its share of the rate.
         usual = tail.passed_once_in(max(templates, min_gallery) / rate)
         return cls(usual + tail.surcharge(certainty, sample), LEAD * tail.slope, usual)
 
     def is_met(self, scores: Sequence[float]) -> bool:
-        """By these scores, best first and one for each person."""
+        """Whether these scores earn a name. They are given best first, one for each person."""
         best, runner_up, *_ = [*scores, -math.inf, -math.inf]
         return best >= self.score and best - runner_up >= self.lead

@@ -19,6 +19,8 @@ MIN_PACE = 0.12  # growth of the log of the height in a second, for someone who 
 
 @dataclass(frozen=True)
 class _Point:
+    """Where a face was in one frame, and how large."""
+
     time: float
     place: tuple[float, float]  # as shares of the frame's width and height
     height: float
@@ -48,7 +50,10 @@ class Route:
         self._smallest, self._tallest = min(self._smallest, earlier._smallest), max(self._tallest, earlier._tallest)
 
     def came_through(self, line: Line | None) -> bool:
-        """With a line, the face must end inside it, having crossed it or, if first seen inside, having come nearer."""
+        """Whether the person came through the door.
+
+        With a line, the face must end inside it, having crossed it or, if first seen inside, having come nearer.
+        """
         assert self._first
         if line is None:
             return self._came_nearer() and self._went_on()
@@ -60,7 +65,10 @@ class Route:
         return last >= MIN_GROWTH * self._smallest and last >= MIN_KEPT * self._tallest
 
     def _went_on(self) -> bool:
-        """Someone who turns back first stops, in view. Others leave the picture, or are hidden in mid stride."""
+        """Whether they kept walking.
+
+        Someone who turns back first stops, in view. Others leave the picture, or are hidden in mid stride.
+        """
         times, heights = zip(*((point.time, math.log(point.height)) for point in self._recent), strict=True)
         is_walking = len(set(times)) > 1 and statistics.linear_regression(times, heights).slope >= MIN_PACE
         return is_walking or self._recent[-1].at_edge

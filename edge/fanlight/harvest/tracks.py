@@ -67,6 +67,8 @@ class Sighting:
 
 
 class Track:
+    """One face as it is followed from look to look, and where it should be next."""
+
     def __init__(self, first: Sighting) -> None:
         self.last = self._clearest = first
         self.in_doubt = False  # set by a link that might be wrong, for whoever can check it to clear
@@ -112,6 +114,8 @@ def _state(box: Box) -> np.ndarray:
 
 
 class Tracker:
+    """Links each frame's sightings to the tracks so far."""
+
     def __init__(self) -> None:
         self.tracks: list[Track] = []
 

@@ -16,7 +16,7 @@ FROM_BACKUP = ("received", "bundle_stamp", "bundle_made_at")
 
 
 def rename(store: Store, settings: Settings, name: str, text: str) -> Door:
-    """A door with no place is a place of its own name. If there is a timetable, it stays that place."""
+    """Rename a door. One with no place is a place of its own name, and with a timetable it stays that place."""
     with store.writing():
         old, now = doors.require(store, name).name, store.clock.now()
         place = Places(store, settings).of(old, now).place
@@ -31,7 +31,7 @@ def rename(store: Store, settings: Settings, name: str, text: str) -> Door:
 
 
 def keep_after_restore(present: Salvage, store: Store) -> None:
-    """Each door keeps its present name, token, groups and settings. Call this before taking over its hits."""
+    """Give each door its present name, token, groups and settings again. Call this before taking its hits."""
     kept, restored = list(present.records(Door, "doors")), {door.uid: door for door in doors.listing(store)}
     known = {door.uid for door in kept}
     taken = {door.name for door in restored.values() if door.uid not in known}

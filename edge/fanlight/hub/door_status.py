@@ -58,7 +58,7 @@ def is_silent(door: Door, now: float, settings: Settings) -> bool:
 
 
 def _is_late(door: Door, now: float) -> bool:
-    """One that is set to call seldom is given that much longer."""
+    """Whether a door has missed its calls. One that is set to call seldom is given that much longer."""
     pause = 0.0
     if door.report and door.report.settings:
         with suppress(KeyError, ValueError):
@@ -113,7 +113,7 @@ def _faults(door: Door) -> list[str]:
 
 
 def _state(door: Door, is_silent: bool, is_late: bool, has_faults: bool) -> State:
-    """Only a door whose running agent has lately vouched for its camera is well."""
+    """A door's state. Only a door whose running agent has lately vouched for its camera is well."""
     if not door.token_hash:
         return "removed" if door.removed else "revoked"
     if is_silent or has_faults:

@@ -43,7 +43,7 @@ def page(store: Store, door: Door, request: wire.ChangesRequest) -> wire.Changes
 
 
 def _fill(store: Store, reply: wire.Changes, model: str) -> list[str]:
-    """Returns the uids of the people who could not be sent."""
+    """Put people's records on the page. Returns the uids of the people who could not be sent."""
     cursor, photos, unsendable = reply.cursor, 0, []
     found = changes.after(store, cursor.revision, cursor.groups, PAGE_ROWS)
     members = {each.uid: each for each in people.with_uids(store, [each.uid for each in found if each.is_member])}
@@ -68,7 +68,10 @@ def _fill(store: Store, reply: wire.Changes, model: str) -> list[str]:
 
 
 def _record(person: Person, photos: Sequence[wire.PhotoRecord]) -> wire.PersonRecord | None:
-    """None if a door would refuse it. The words of consent are only for show there, so they are made to fit."""
+    """A person's record for a door, or None if a door would refuse it.
+
+    The words of consent are only for show there, so they are made to fit.
+    """
     words = str(person.consent)[:MAX_TEXT_LENGTH].strip()
     changed = {"consent": "given" if fault_in(words) else words, "least_score": person.min_score, "photos": photos}
     with suppress(ValidationError):
@@ -77,7 +80,7 @@ def _record(person: Person, photos: Sequence[wire.PhotoRecord]) -> wire.PersonRe
 
 
 def _photos(store: Store, person: Person, model: str) -> Iterator[wire.PhotoRecord]:
-    """Those that are not damaged, with templates only of the model that was asked for."""
+    """A person's photos that are not damaged, with templates only of the model that was asked for."""
     held = faces.of(store, [person.id])[:MAX_PHOTOS]
     made = [
         each for each in templates.of_faces(store, [face.id for face in held]) if each.model.startswith(f"{model}:")
@@ -89,7 +92,7 @@ def _photos(store: Store, person: Person, model: str) -> Iterator[wire.PhotoReco
 
 
 def checks(store: Store) -> list[Check]:
-    """Says so if anyone is kept from the doors by a damaged record."""
+    """A line of health, if anyone is kept from the doors by a damaged record."""
     noted = people.with_uids(store, state.UNSENDABLE.get(store))
     count = sum(person.may_be_named and not _record(person, []) for person in noted)
     words = f"Records too damaged to send to a door: {count}. Those people are not named until saved or enrolled again."

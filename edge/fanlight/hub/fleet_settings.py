@@ -59,7 +59,10 @@ def change(store: Store, settings: Settings, door: str | None, values: Mapping[s
 
 
 def _place(store: Store, settings: Settings, door: str, values: Mapping[str, Any]) -> None:
-    """Registers go by the hub's word at once, whatever the door has heard. The half that is not set stays as it is."""
+    """Record a door's place for the registers, which go by the hub's word whatever the door has heard.
+
+    The half that is not set stays as it is.
+    """
     place, direction = values.get("place"), values.get("direction")
     now = places.Places(store, settings).of(door, store.clock.now())
     places.set_at_hub(store, door, place or (now.place if direction else ""), direction or now.direction)

@@ -65,7 +65,7 @@ class _Intake:
         self._new, self._thumbnails = dict[str, Hit](), dict[str, bytes]()
 
     def take(self, records: dict[int, wire.HitRecord]) -> dict[int, str]:
-        """Returns why each record that was refused, was."""
+        """Store the records. Returns the reason for each that was refused."""
         if not records:
             return {}
         store, refused = self._store, {}
@@ -116,7 +116,7 @@ class _Intake:
             self._thumbnails[sent.id] = record.thumbnail
 
     def _correct(self, stored: Hit, sent: wire.SentHit) -> None:
-        """These changes go one way only, so their order does not matter."""
+        """Apply a door's corrections to a hit. They go one way only, so their order does not matter."""
         hit = replace(stored, confirmed=stored.confirmed or sent.confirmed)
         if sent.released and not stored.held:  # the first release stored it without knowing
             hit = replace(hit, released=True)
@@ -141,7 +141,7 @@ class _Intake:
             marks_due.add(self._store, [(person.id, sent.time)], withdrawn=True)
 
     def _uncount(self, sent: wire.SentHit) -> None:
-        """For a hit that is not stored. The door's totals count it as named, unless it was ever held."""
+        """Correct the counts for a hit that is not stored. The door counted it as named, unless it was held."""
         if not sent.held and not sent.released:
             counts.withdraw(self._store, sent.id, sent.time, self._door.name, sent.entered)
 

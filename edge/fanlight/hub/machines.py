@@ -15,7 +15,7 @@ from fanlight.store.people import NO_LIMIT
 
 @dataclass(frozen=True)
 class Machine:
-    """One that was sent people as a door. It is `replaced` until another takes the door's new invitation."""
+    """A machine that was sent people as a door. It is `replaced` until another takes the door's new invitation."""
 
     number: int  # from 1, in the order of their invitations
     state: Literal["in use", "replaced", "revoked", "erased"]
@@ -24,7 +24,7 @@ class Machine:
 
 
 def of(store: Store, door: Door) -> list[Machine]:
-    """The earliest first. An invitation under which nobody was sent is left out."""
+    """A door's machines, the earliest first. An invitation under which nobody was sent is left out."""
     with store.reading():
         had = [*ended_tokens.of(store, door.name), *([tokens.as_ended(store, door)] if door.token_hash else [])]
         found = []

@@ -92,7 +92,7 @@ def _take_over(present_folder: Path, restored_folder: Path) -> tuple[bool, bool]
 
 
 def _keep_keys(present: Salvage, store: Store) -> None:
-    """The present key goes on signing, since the doors hold its proofs. Ids that any key has hashed stay barred."""
+    """Keep the present signing key, since the doors hold its proofs. Ids that any key has hashed stay barred."""
     keys = [present.value(state.PROOF_KEY), state.PROOF_KEY.get(store)]
     keys += present.value(state.EARLIER_PROOF_KEYS) + state.EARLIER_PROOF_KEYS.get(store)
     first, *earlier = list(dict.fromkeys(filter(None, keys))) or [""]
@@ -104,7 +104,7 @@ def _keep_keys(present: Salvage, store: Store) -> None:
 
 
 def _keep_consent(present: Salvage, store: Store) -> None:
-    """Of two decisions about someone, the later stands. So does an expiry date."""
+    """Keep the later of two decisions about each person's consent, and their expiry date."""
     restored = {person.uid: person for person in people.with_ids(store, people.ids(store))}
     for now in present.records(Person, "people"):
         if held := restored.get(now.uid):

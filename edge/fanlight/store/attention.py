@@ -39,7 +39,7 @@ def _of(person: str | None) -> tuple[str, list[Any]]:
 
 
 def uninspected(store: Store, limit: int, person: str | None = None) -> dict[int, bytes]:
-    """By number, the crops of some photos, or of one person's, whose faults are not yet known."""
+    """The crops, by number, of some photos or of one person's whose faults are not yet known."""
     where, values = _of(person)
     return dict(store.db.rows(f"select id, crop from faces where {where} and {_UNINSPECTED} limit ?", [*values, limit]))
 

@@ -32,7 +32,7 @@ def stored_as_json(decode: Callable[[Any], Any]) -> dict[str, Any]:
 
 @cache
 def _layout(kind: Any) -> list[tuple[str, str, Any, Any]]:
-    """For each field: its name, its column, and the functions, if any, that read and write its value."""
+    """How each field of a record is stored: its name, its column, and any functions that read and write it."""
     return [
         (
             each.name,
@@ -74,7 +74,7 @@ class Connection(ABC):
 
     @contextmanager
     def transaction(self, mode: Mode) -> Iterator[None]:
-        """One that is begun inside another is part of it. See `Store.writing` and `Store.reading`."""
+        """Begin a transaction, or join the one that is open. See `Store.writing` and `Store.reading`."""
         if self._mode:
             assert self._mode in WRITING or mode not in WRITING, "a transaction that reads cannot go on to write"
             yield
@@ -175,7 +175,7 @@ class Connection(ABC):
 
     @abstractmethod
     def _run(self, sql: str, values: Values) -> Any:
-        """Returns the driver's cursor."""
+        """Run one statement. Returns the driver's cursor."""
 
     @abstractmethod
     def _run_many(self, sql: str, rows: Iterable[Values]) -> None: ...

@@ -34,7 +34,7 @@ def listing(store: Store) -> list[Answer]:
 
 
 def remember(store: Store, answers: Iterable[Answer]) -> None:
-    """One that repeats what is remembered changes nothing, so that the first to say it stays on record."""
+    """Store answers. One that repeats what is remembered changes nothing, so the first to say it stays on record."""
     with store.writing():
         held = {(each.kind, each.key): each.meaning for each in listing(store)}
         for answer in answers:
@@ -45,7 +45,7 @@ def remember(store: Store, answers: Iterable[Answer]) -> None:
 
 
 def forget(store: Store, key: str) -> bool:
-    """Returns whether there was such an answer."""
+    """Delete an answer. Returns whether there was one."""
     with store.writing():
         if found := bool(store.db.execute("delete from consent_answers where key = ?", [key])):
             audit.note(store, "the meaning of a roster's heading or wording forgotten")

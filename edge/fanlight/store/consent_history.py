@@ -28,5 +28,5 @@ def add(store: Store, decision: Decision) -> None:
 
 
 def of(store: Store, uid: str) -> list[Decision]:
-    """Oldest first."""
+    """A person's decisions, oldest first."""
     return store.db.records(Decision, "select * from consent_history where person = ? order by time", [uid])

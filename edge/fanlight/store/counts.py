@@ -93,13 +93,13 @@ def release(store: Store, hit: str, time: float, door: str, entered: bool) -> No
 
 
 def _correct(store: Store, table: str, hit: str, time: float, door: str, entered: bool) -> None:
-    """The totals stay as they are, since a door's only ever grow."""
+    """Note a correction to a count. The totals stay as they are, since a door's only ever grow."""
     row = {"id": hit, "quarter_hour": int(time // QUARTER_HOUR), "door": door, "entered": entered}
     store.db.insert(table, [row], "do nothing")
 
 
 def _last_finished_hour(store: Store) -> float:
-    """While an hour goes on, each step up in its counts would tell what the last passer showed."""
+    """The last hour that may be shown. During an hour, each step up would tell what a passer showed."""
     return store.clock.now() - HOUR - SETTLING_SECONDS
 
 
@@ -118,7 +118,10 @@ def _at(doors: list[str] | None) -> str:
 
 
 def passages(store: Store, since: float, before: float, doors: list[str] | None = None) -> list[PassageCount]:
-    """With the corrections made since. A passage is neither named nor a stranger's for as long as its hit is held."""
+    """The counts of passages, with the corrections made since.
+
+    A passage is neither named nor a stranger's for as long as its hit is held.
+    """
     sql = f"""
         select quarter_hour, sum(greatest(named + coalesce(gained, 0), 0)), sum(named + strangers)
         from counts left join (
@@ -149,7 +152,7 @@ def strangers_in(store: Store, since: float, before: float) -> dict[str, int]:
 
 
 def expressions(store: Store, since: float, before: float, doors: list[str] | None = None) -> list[ExpressionCount]:
-    """Only of hours that are over, and in which enough people passed."""
+    """The counts of expressions, only of hours that are over and in which enough people passed."""
     sql = (
         "select hour as time, expression, sum(passages) as passages, sum(flags) as flags from expression_counts"
         f" where hour >= :since and hour < :before and {_at(doors)} and {_ENOUGH}"

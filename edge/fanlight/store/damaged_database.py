@@ -57,7 +57,7 @@ class DamagedDatabase:
             self.harmed.add(table)
 
     def _past_damage(self, table: str, columns: str) -> Iterator[list[Any]]:
-        """Each row is sought afresh, so a bad page costs only its own."""
+        """The rows beyond a damaged page. Each is sought afresh, so a bad page costs only its own."""
         sql, start, failures = f"select rowid, {columns} from {table} where rowid >= ? order by rowid limit 1", 0, 0
         while start < LAST_ROW:
             try:
@@ -90,7 +90,7 @@ class DamagedDatabase:
 
     @contextmanager
     def up_to_date(self, scratch: Path) -> Iterator[None]:
-        """Meanwhile, an earlier release's rows come as the migrations make them: from a copy inside `scratch`."""
+        """Read an earlier release's rows as the migrations make them, from a copy inside `scratch`."""
         if (steps := self._steps_taken()) == len(later_steps):
             yield
             return

@@ -61,7 +61,7 @@ class Store:
         return self.db.transaction("exclusive" if exclusive else "write")
 
     def reading(self) -> AbstractContextManager[None]:
-        """Several reads of one moment."""
+        """A transaction in which all reads see the same moment."""
         return self.db.transaction("read")
 
     def leads(self, job: str) -> bool:

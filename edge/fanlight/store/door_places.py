@@ -34,13 +34,13 @@ class Watch:
 
 
 def placements(store: Store, door: str | None = None) -> list[Placement]:
-    """Of all doors or one, the earliest first."""
+    """The placements of all doors or one, the earliest first."""
     where, values = ("true", []) if door is None else ("door = ?", [door])
     return store.db.records(Placement, f"select * from door_places where {where} order by since", values)
 
 
 def place(store: Store, placement: Placement) -> None:
-    """It takes the place of any later one from the same source."""
+    """Store a placement. It replaces any later one from the same source."""
     with store.writing(exclusive=False):
         sql = "delete from door_places where door = :door and by_hub = :by_hub and since >= :since"
         store.db.execute(sql, row := as_row(placement))
@@ -48,19 +48,19 @@ def place(store: Store, placement: Placement) -> None:
 
 
 def save_watches(store: Store, watches: Iterable[Watch]) -> None:
-    """An older copy of a watch, as from an older stick, changes nothing."""
+    """Store watches. An older copy of a watch, as from an older stick, changes nothing."""
     update = "until = excluded.until, state = excluded.state where excluded.until >= door_watches.until"
     store.db.insert("door_watches", list(map(as_row, watches)), f"(door, since) do update set {update}")
 
 
 def watches(store: Store, doors: Collection[str], since: float, until: float) -> list[Watch]:
-    """Those that overlap a span of time, the earliest first."""
+    """The watches that overlap a span of time, the earliest first."""
     sql = "select * from door_watches where door in ? and until >= ? and since <= ? order by since"
     return store.db.records(Watch, sql, [list(doors), since, until])
 
 
 def last_watch(store: Store) -> Watch | None:
-    """This door's own."""
+    """This door's own latest watch."""
     return store.db.record(Watch, "select * from door_watches where door = '' order by since desc limit 1")
 
 

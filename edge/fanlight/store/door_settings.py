@@ -22,7 +22,7 @@ class DoorSetting:
 
 
 def of(store: Store, doors: Collection[str] | None = None) -> defaultdict[str, dict[str, Any]]:
-    """By door and then by name: the values of these doors, or all that there are."""
+    """The settings of these doors, or of all, by door and then by name."""
     where, values = ("true", []) if doors is None else ("door in ?", [list(doors)])
     found = defaultdict[str, dict[str, Any]](dict)
     for door, name, value in store.db.rows(f"select door, name, value from door_settings where {where}", values):
@@ -31,7 +31,7 @@ def of(store: Store, doors: Collection[str] | None = None) -> defaultdict[str, d
 
 
 def save(store: Store, setting: DoorSetting) -> None:
-    """A value of None removes it."""
+    """Store settings. A value of None removes one."""
     with store.writing():
         store.db.execute("delete from door_settings where door = ? and name = ?", [setting.door, setting.name])
         if setting.value is not None:

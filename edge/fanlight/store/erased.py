@@ -15,7 +15,10 @@ Proofs = Mapping[str, str | None]  # by uid: the hub's signature, at a door that
 
 
 def add(store: Store, proofs: Proofs) -> None:
-    """With a person go the records that were merged into theirs, which an older backup holds apart."""
+    """Record uids as erased.
+
+    With a person go the records that were merged into theirs, which an older backup holds apart.
+    """
     merged = dict.fromkeys(store.db.column("select uid from merged where kept in ?", [list(proofs)]))
     rows = [{"uid": uid, "proof": proof} for uid, proof in {**merged, **proofs}.items()]
     store.db.insert("erased", rows, "(uid) do update set proof = coalesce(excluded.proof, erased.proof)")
@@ -30,7 +33,7 @@ def count(store: Store) -> int:
 
 
 def proofs(store: Store) -> list[tuple[str, str]]:
-    """At a door: each uid that came from the hub, with its signature."""
+    """The erasures that a door has had from its hub: each uid, with its signature."""
     return [(uid, proof) for uid, proof in store.db.rows("select uid, proof from erased where proof is not null")]
 
 
@@ -40,7 +43,7 @@ def keyed_hash(key: str, text: str) -> str:
 
 
 def _id_hash(key: str, person: str) -> str:
-    """The same for the spellings of an id that a spreadsheet or a file system makes: without zeros, in another case."""
+    """An id's keyed hash. It is the same without the id's leading zeros, or in another case."""
     # Stored hashes rest on what `id_key` gives, and cannot be made again: never change its results.
     return keyed_hash(key, "id " + id_key(person))
 
@@ -62,13 +65,13 @@ def ended_ids(store: Store, ids: Iterable[str]) -> set[str]:
 
 
 def note_former_id(store: Store, uid: str, person: str) -> None:
-    """Old rosters and photo folders still hold it, so a later withdrawal or erasure must end it too."""
+    """Remember a person's former id. Old rosters still hold it, so a withdrawal or erasure must end it too."""
     row = {"person": uid, "hash": _id_hash(state.secret(store, state.PROOF_KEY), person)}
     store.db.insert("former_ids", [row], "do nothing")
 
 
 def present_ids(store: Store, ids: Iterable[str]) -> dict[str, str]:
-    """For those of these ids that someone had before a change of id or a merge: the id that they have now."""
+    """The present id for each of these that someone had before a change of id or a merge."""
     owners = dict(store.db.rows("select hash, id from former_ids join people on uid = person"))
     hashes = id_hashes(store, ids) if owners else {}
     return {former: owners[known] for known in owners.keys() & hashes.keys() for former in hashes[known]}

@@ -38,7 +38,7 @@ def of(store: Store, people: Collection[str]) -> list[StoredFace]:
 
 
 def with_uids(store: Store, uids: Collection[str]) -> list[StoredFace]:
-    """Those that have these uids, or that were taken from hits that have them."""
+    """The photos that have these uids, or that were taken from hits that have them."""
     sql = "select * from faces where uid in :uids union select * from faces where digest in :uids"
     return store.db.records(StoredFace, sql, {"uids": list(uids)})
 

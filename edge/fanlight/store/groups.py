@@ -48,7 +48,10 @@ def listing(store: Store) -> list[Group]:
 
 
 def chosen(store: Store, texts: Iterable[str]) -> tuple[str, ...]:
-    """Groups that exist, and at least one: a slip of the hand must not decide which doors someone is sent to."""
+    """Check a choice of groups: each must exist, and there must be one.
+
+    A slip of the hand must not decide which doors someone is sent to.
+    """
     if not (names := checked(texts)):
         raise RecordError("Choose at least one group")
     known = [group.name for group in listing(store)]
@@ -71,7 +74,10 @@ def of(store: Store, person: Person) -> list[str]:
 
 
 def save(store: Store, uid: str, names: Iterable[str], current: bool = True) -> None:
-    """A former member's row stays, so that the group's doors hear that they left, and late hits are still taken."""
+    """Write a person's groups.
+
+    A former member's row stays, so that the group's doors hear that they left, and late hits are still taken.
+    """
     now = store.clock.now()
     row = {"person": uid, "current": current, "joined_at": now, "left_at": None if current else now}
     update = "(person, name) do update set current = excluded.current, left_at = excluded.left_at"

@@ -38,7 +38,7 @@ class Hit:
         return self.doubted is None
 
     def as_sent(self, uid: str) -> dict[str, Any]:
-        """As it leaves this machine, with its person's uid."""
+        """The hit as it leaves this machine, with its person's uid."""
         sent = vars(self) | {"person": uid, "clock_trusted": self.clock_trusted}
         return {name: value for name, value in sent.items() if name not in ("retention_time", "doubted")}
 
@@ -103,7 +103,7 @@ def queue(store: Store, kind: str, hits: Sequence[Hit], listeners: Sequence[str]
 
 
 def queue_all_again(store: Store) -> None:
-    """For a hub that has lost hits: queue each of its people's that is not waiting already."""
+    """Queue each hit of the hub's people that is not waiting already, for a hub that has lost hits."""
     sql = (
         "select hits.* from hits join people on people.id = person where from_hub"
         " and not exists (select 1 from outbox where hit = hits.id and destination = ?) order by sequence"

@@ -19,7 +19,7 @@ class Holding:
 
 @dataclass(frozen=True)
 class Holdings:
-    """The first of them by id, how many there are, and how many of those may still be held."""
+    """Whom a door was sent: the first of them by id, how many there are, and how many may still be held."""
 
     people: list[Holding]
     total: int
@@ -38,7 +38,7 @@ class Delivery:
 
 
 def _query(deliveries: Sequence[Delivery]) -> tuple[str, list[Any]]:
-    """Where it cannot be known whether someone was sent, they are included."""
+    """The SQL for who was in these deliveries. Where that cannot be known of someone, they are included."""
     parts, values = [], list[Any]()
     for each in deliveries:
         changed = "person in (select uid from history where revision > ?)"

@@ -9,7 +9,10 @@ BY_ID = ("hits", "audit")
 
 
 def hand_over(store: Store, gone: Person, kept: Person) -> None:
-    """Call this in a transaction, once `gone` has no photo that `kept` has too."""
+    """Move what belongs to one record to the other.
+
+    Call this in a transaction, once `gone` has no photo that `kept` has too.
+    """
     db = store.db
     # A door deletes the photos that it knows as the other's, so it must get them as new ones.
     moved = [(kept.id, new_uid(), face.id) for face in faces.of(store, [gone.id])]

@@ -28,7 +28,7 @@ def _delete_file(folder: Path) -> None:
 
 @contextmanager
 def replacing_postgres(folder: Path, url: str) -> Iterator[tuple[Path, Path | None]]:
-    """As `damage.replacing`, for a hub on PostgreSQL. What is set aside is a SQLite copy, which is made first."""
+    """Replace a PostgreSQL hub's data, as `damage.replacing` does a file. A SQLite copy is set aside first."""
     with closing(open_postgres(folder, url, even_if_newer=True)) as db:  # as after an upgrade that failed
         if not db.leads(SERVING):
             raise StoreError("A process of this hub is running; stop it first")

@@ -47,7 +47,7 @@ def add(
 
 
 def waiting(store: Store, destination: str, limit: int, after: int = 0) -> list[OutboxRecord]:
-    """The oldest first; but those that have failed come last, so that they hold up no others."""
+    """The records that wait, oldest first. Those that have failed come last, so that they hold up no others."""
     sql = "select * from outbox where destination = ? and refused is null and sequence > ? order by tries, sequence"
     return store.db.records(OutboxRecord, f"{sql} limit ?", [destination, after, limit])
 

@@ -27,12 +27,12 @@ def advanced(saved: ClockReading, clock: Clock) -> tuple[ClockReading, float]:
 
 
 def read(store: Store) -> float:
-    """Its time now, without writing anything."""
+    """The retention clock's time now, without writing anything."""
     return advanced(state.RETENTION_CLOCK.get(store), store.clock)[0].lived
 
 
 def tick(store: Store) -> float:
-    """Its time now, which is also saved if the last saving is an hour old or from another boot."""
+    """The retention clock's time now. It is also saved, if the last saving is an hour old or from another boot."""
     with store.writing():
         saved = state.RETENTION_CLOCK.get(store)
         now, off = advanced(saved, store.clock)

@@ -89,7 +89,7 @@ def make_room(store: Store) -> None:
 
 
 class Upkeep:
-    """One round of all this, for a service to call about once a second."""
+    """Keeps the stored data in order, in rounds that a service calls about once a second."""
 
     def __init__(self, keep_days: int | None) -> None:
         self._keep_days, self._expired_at, self._scrub_at = keep_days, float("-inf"), float("-inf")

@@ -69,7 +69,10 @@ class Worker:
     def running(
         self, open_store: Callable[[], Store], stop: threading.Event, to_the_end: bool = False
     ) -> Iterator[None]:
-        """A damaged database sets `stop`. With `to_the_end` it does the job once more on leaving."""
+        """Run the job while the block runs.
+
+        A damaged database sets `stop`. With `to_the_end` it does the job once more on leaving.
+        """
         # A daemon, and not waited for long: a network may hold it up, and what it writes is all or nothing.
         thread = threading.Thread(target=self._work, args=(open_store, stop, to_the_end), name=self.name, daemon=True)
         self._done.clear()

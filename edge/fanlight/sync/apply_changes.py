@@ -20,7 +20,7 @@ Vectors = dict[int, list[np.ndarray]]  # by face: a template for each model
 
 
 def cursor(store: Store) -> wire.Cursor | None:
-    """Where to go on from."""
+    """The place in the hub's changes that the door goes on from."""
     with store.reading():
         position = download.cursor if (download := state.DOWNLOAD.get(store)) else state.CURSOR.get(store)
     return wire.Cursor(**asdict(position)) if position else None
@@ -67,7 +67,10 @@ def take(
 
 
 def _has_templates(photo: wire.PhotoRecord, matcher: Matcher) -> bool:
-    """Makes them if the hub's are of another model, or garbled. Only a damaged photo is then left without."""
+    """Whether a photo has templates for this door's model.
+
+    It makes them if the hub's are of another model, or garbled. Only a damaged photo is then left without.
+    """
     if photo.templates.keys() != set(matcher.models) or templates.decode([*photo.templates.values()]) is None:
         made = map(templates.encode, indexing.templates_of(photo.crop, matcher))
         photo.templates = dict(zip(matcher.models, made, strict=False))
@@ -75,7 +78,7 @@ def _has_templates(photo: wire.PhotoRecord, matcher: Matcher) -> bool:
 
 
 def _apply(store: Store, matcher: Matcher, afresh: bool) -> bool:
-    """Returns whether there was anything to apply."""
+    """Apply the pages that have come. Returns whether there was anything to apply."""
     coming, leaving = changes.staged_uids(store, left=False), changes.staged_uids(store, left=True)
     if not (afresh or coming or leaving):
         return False
@@ -99,7 +102,10 @@ def _apply(store: Store, matcher: Matcher, afresh: bool) -> bool:
 
 
 def _vectors(photo: wire.PhotoRecord, matcher: Matcher) -> list[np.ndarray]:
-    """Empty if the door's model has changed since the photo arrived; the gallery then makes them as it loads."""
+    """A photo's templates.
+
+    Empty if the door's model has changed since the photo arrived; the gallery then makes them as it loads.
+    """
     return list(templates.matrix([photo.templates[model] for model in matcher.models if model in photo.templates]))
 
 
@@ -122,7 +128,10 @@ def _put(store: Store, record: wire.PersonRecord, matcher: Matcher) -> Vectors:
 
 
 def _settle_clash(store: Store, other: Person, record: wire.PersonRecord, matcher: Matcher) -> None:
-    """Someone else here has the id. A local person with the same face becomes the hub's; anyone else gives way."""
+    """Free an id that someone else here has.
+
+    A local person with the same face becomes the hub's; anyone else gives way.
+    """
     if other.from_hub:  # two people have swapped ids, and this one's new id is on its way
         people.save(store, replace(other, id=other.uid))
     elif not people.with_uid(store, record.uid) and _look_alike(store, other, record, matcher):

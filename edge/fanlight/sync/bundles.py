@@ -89,7 +89,7 @@ def _frames(path: Path, key: bytes, direction: Direction) -> Iterator[bytes]:
 def read(
     path: Path, key: bytes, direction: Direction, kind: type[Content], newer_than: float
 ) -> tuple[Label, Iterator[Content]]:
-    """The whole file is checked before any of it is handed out."""
+    """Read a bundle. The whole file is checked before any of it is handed out."""
     if mark_of(path) != mark(key):
         raise SyncError(f"{path} was made for another door, or before this door last joined")
     for _ in _frames(path, key, direction):

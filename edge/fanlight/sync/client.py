@@ -103,7 +103,7 @@ class Client:
         self._call("hits", wire.Upload(stamp=uploads.stamp(), report=report), wire.Receipt)
 
     def greet(self) -> None:
-        """Fails as a sync would, but moves nothing."""
+        """Call the hub to see that it answers. It fails as a sync would, but moves nothing."""
         self._call("hits", wire.Upload(stamp=uploads.stamp()), wire.Receipt)
 
     def _recover(self, store: Store, had_forgotten: bool) -> None:

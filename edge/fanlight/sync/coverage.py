@@ -19,13 +19,13 @@ def of_door(store: Store, moment: float) -> wire.Coverage:
 
 
 def mark_sent(store: Store, sent: wire.Coverage) -> None:
-    """The last watch is sent again each time, since it may have grown or been closed."""
+    """Note what the hub now has. The last watch is sent again each time, since it may have grown or been closed."""
     if sent.watches:
         state.WATCHES_SENT_TO.set(store, min(sent.watches[-1][0], sent.synced_to))
 
 
 def take(store: Store, door: str, sent: wire.Coverage) -> None:
-    """At the hub. Hearing it twice, or late, does no harm."""
+    """Store a door's places and watches at the hub. Hearing them twice, or late, does no harm."""
     places.take_from_door(store, door, [Placement(door, *row) for row in sent.places])
     door_places.save_watches(store, [Watch(door, *row) for row in sent.watches])
     door_places.note_sync(store, door, min(sent.synced_to, store.clock.now()))

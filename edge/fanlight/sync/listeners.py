@@ -17,7 +17,7 @@ NAMES = {"mqtt": "MQTT", "webhook": "Webhook"}
 
 
 class Sender(Protocol):
-    """The way to one kind of system."""
+    """Delivers events to one kind of system."""
 
     def connect(self) -> None: ...
 
@@ -94,7 +94,7 @@ class Listener:
 
 
 def _mark_event(store: Store, record: OutboxRecord, content: dict[str, Any]) -> dict[str, Any] | None:
-    """Everyone on a register has marks, whether or not they consent to the camera."""
+    """The event for a change of a mark. Everyone on a register has marks, whether or not they consent to the camera."""
     if not (person := people.with_uid(store, record.person or "")):
         return None
     event = {"event_type": "mark", "id": content["id"], "time": iso_time(content["time"])}

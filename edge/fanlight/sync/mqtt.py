@@ -22,7 +22,7 @@ EVENT_TYPES = ["hit", "withdrawn", "door_silent", "door_back", "mark"]
 
 
 def slug(name: str) -> str:
-    """Safe in a topic and as a discovery id. Names that differ only in what is taken out stay apart."""
+    """A name made safe for a topic and a discovery id. Names that differ only in what is taken out stay apart."""
     plain = re.sub("[^a-zA-Z0-9_-]+", "_", name)
     return plain if plain == name else f"{plain}_{hashlib.sha256(name.encode()).hexdigest()[:6]}"
 

@@ -39,7 +39,7 @@ class Uplink:
         self.worker = Worker("Hub", self.round, min(0.5, settings.every_seconds))
 
     def round(self, store: Store) -> None:
-        """Hits go at once; the gallery is asked for when it is due."""
+        """Sync once. Hits go at once; the gallery is asked for when it is due."""
         if not link.has_hub(store.folder):
             return
         if self.worker.is_ending:
@@ -79,7 +79,7 @@ class Uplink:
             client.say_stopped(store)
 
     def _own_health(self, store: Store) -> list[Check]:
-        """For the hub, less the age of the last sync, which a call that arrives has just made untrue."""
+        """The door's health for the hub, less the age of the last sync, which this very call makes untrue."""
         return [check for check in self._health(store) if check.name != "Last sync" or self.worker.last_error]
 
     def _connect(self, store: Store) -> "Client":

@@ -77,7 +77,7 @@ def of_erasures(store: Store) -> Iterator[wire.Upload]:
 
 
 def start_over(store: Store) -> None:
-    """After the hub was restored: send all that is still held, and take the whole gallery."""
+    """Send all that is still held, and take the whole gallery, after the hub was restored."""
     with store.writing():
         hits.queue_all_again(store)
         counts.mark_all_unsent(store)

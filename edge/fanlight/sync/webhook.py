@@ -38,7 +38,7 @@ class Webhook:
         self._http = httpx.Client(verify=client_context(settings.ca, "webhook.ca"), timeout=10, trust_env=False)
 
     def connect(self) -> None:
-        """Each event makes its own request."""
+        """Do nothing, since each event makes its own request."""
 
     def send(self, event: dict[str, Any]) -> None:
         body, name, now = json.dumps(event), f"{event['event_type']}_{event['id']}", datetime.now(UTC)

@@ -53,13 +53,13 @@ WatchRow = tuple[Seconds, Seconds, WatchState]
 
 
 class Message(BaseModel):
-    """How each message is written as JSON."""
+    """The base of every message, which says how it is written as JSON."""
 
     model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64", allow_inf_nan=False, defer_build=True)
 
 
 class SentHit(Message):
-    """The fields of `store.hits.Hit` that a door sends."""
+    """A hit as a door sends it: some of the fields of `store.hits.Hit`."""
 
     id: Uid
     person: Uid
@@ -84,7 +84,7 @@ class HitRecord(Message):
 
 
 class RunningSettings(Message):
-    """The fields of `store.state.RunningSettings`."""
+    """The settings that a door runs with, as it sends them: the fields of `store.state.RunningSettings`."""
 
     tag: Short
     values: Annotated[dict[Short, Line], Field(max_length=100)]
@@ -154,7 +154,7 @@ def revoked_cursor() -> Cursor:
 
 
 class ChangesRequest(Message):
-    """A door asks for the changes after its cursor."""
+    """A door's request for the changes after its cursor."""
 
     stamp: Uid
     cursor: Cursor | None
