@@ -14,7 +14,7 @@ import numpy as np
 from flask import Blueprint, Response, abort, current_app
 
 from fanlight.agent.agent import Agent
-from fanlight.agent.live_view import View
+from fanlight.agent.live_view import LiveFrame
 from fanlight.core import models
 from fanlight.core.errors import PhotoError
 from fanlight.core.images import resized, to_jpeg
@@ -43,7 +43,7 @@ class Viewers:
     def __init__(self) -> None:
         self.seats = threading.BoundedSemaphore(MAX_VIEWERS)
         self._encoder = ThreadPoolExecutor(1)  # or each of the server's threads would keep a picture's worth of heap
-        self._last: dict[bool, tuple[View, bytes]] = {}  # with faces, and without
+        self._last: dict[bool, tuple[LiveFrame, bytes]] = {}  # with faces, and without
 
     def events(self, door: Agent, with_overlay: bool, with_faces: bool) -> Iterator[bytes]:
         """One viewer's stream: each new view, and in a second without one, what is wrong with the camera."""
@@ -56,7 +56,7 @@ class Viewers:
                 else:
                     yield _as_event({"last_error": door.frame_stats.blind()})
 
-    def _event(self, door: Agent, view: View, with_faces: bool) -> bytes:
+    def _event(self, door: Agent, view: LiveFrame, with_faces: bool) -> bytes:
         if with_faces not in self._last or self._last[with_faces][0] is not view:
             content = _describe(door, view) if with_faces else _describe_faceless(door, view, self._finder)
             self._last[with_faces] = view, _as_event(content)
@@ -71,13 +71,13 @@ def _as_event(content: dict[str, Any]) -> bytes:
     return f"data: {json.dumps(content)}\n\n".encode()
 
 
-def _shares(box: Box, view: View) -> list[float]:
+def _shares(box: Box, view: LiveFrame) -> list[float]:
     """A box in shares of the picture's width and height."""
     height, width = view.image.shape[:2]
     return [round(number, 4) for number in (box.x / width, box.y / height, box.width / width, box.height / height)]
 
 
-def _describe(door: Agent, view: View) -> dict[str, Any]:
+def _describe(door: Agent, view: LiveFrame) -> dict[str, Any]:
     """The view as live.js takes it."""
     height, width = view.image.shape[:2]
     image = resized(view.image, (WIDTH, height * WIDTH // width)) if width > WIDTH else view.image
@@ -97,7 +97,7 @@ def _describe(door: Agent, view: View) -> dict[str, Any]:
     }
 
 
-def _describe_faceless(door: Agent, view: View, finder: FaceFinder) -> dict[str, Any]:
+def _describe_faceless(door: Agent, view: LiveFrame, finder: FaceFinder) -> dict[str, Any]:
     """The view for a technician: where faces are, and nothing of whose they are."""
     boxes = [face.box for face in view.faces]
     return _overlay(view, coarse) | {
@@ -107,7 +107,7 @@ def _describe_faceless(door: Agent, view: View, finder: FaceFinder) -> dict[str,
     }
 
 
-def _overlay(view: View, reduce: Callable[[np.ndarray], np.ndarray]) -> dict[str, Any]:
+def _overlay(view: LiveFrame, reduce: Callable[[np.ndarray], np.ndarray]) -> dict[str, Any]:
     if not (overlay := view.overlay):
         return {}
     tint = np.zeros((*overlay.changed.shape, 4), np.uint8)

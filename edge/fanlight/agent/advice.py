@@ -22,7 +22,7 @@ MIN_MISSES, MIN_EMPTY_MISSES = 3, 12  # that agree on a face; that found none
 SETTLE_SECONDS = 4  # every walk begins too far off, and must have time to come near
 
 
-class Sample(NamedTuple):
+class FilmingSample(NamedTuple):
     """How well one passage was filmed. Nothing here says who it was."""
 
     height: float
@@ -41,7 +41,7 @@ class Advisor:
 
     def __init__(self, rotation: int) -> None:
         self._rotation, self._smallest_face = rotation, 0.0
-        self._samples, self._misses = deque[Sample](maxlen=REMEMBERED), deque[Miss](maxlen=REMEMBERED)
+        self._samples, self._misses = deque[FilmingSample](maxlen=REMEMBERED), deque[Miss](maxlen=REMEMBERED)
         self._looks, self._now = 0, 0.0
         self._previous: Frame | None = None
 
@@ -56,7 +56,7 @@ class Advisor:
         self._looks = 0
 
     def add(self, passage: Passage, scene: np.ndarray | None) -> None:
-        self._samples.append(Sample.of(passage, scene))
+        self._samples.append(FilmingSample.of(passage, scene))
 
     def look(self, frame: Frame, doorway: Doorway, differs: Differs, is_setting_up: bool) -> None:
         """Until there are enough passages, look closer at movement in which no face counts."""
@@ -98,8 +98,8 @@ class Advisor:
         return []
 
 
-def _about_passages(samples: Sequence[Sample]) -> list[Check]:
-    usual = Sample(*np.median(samples, axis=0))
+def _about_passages(samples: Sequence[FilmingSample]) -> list[Check]:
+    usual = FilmingSample(*np.median(samples, axis=0))
     size = f"Faces are about {usual.height:.0f} pixels high."
     if usual.highlights > BACKLIT * usual.brightness:
         light = Check(

@@ -16,7 +16,7 @@ APART_SECONDS = 0.15  # between views, unless a name has changed
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class LiveFrame:
     """One picture for viewers, with the faces that were found in it."""
 
     image: np.ndarray
@@ -30,7 +30,7 @@ class LiveView:
 
     def __init__(self) -> None:
         self.image: np.ndarray | None = None  # the latest frame that was looked at
-        self.view: View | None = None
+        self.view: LiveFrame | None = None
         self._viewers: list[bool] = []  # whether each wants the overlay
         self._news = threading.Condition()
 
@@ -65,12 +65,12 @@ class LiveView:
             and {face.person for face in faces} <= {None, *(face.person for face in last.faces)}
         ):
             return
-        view = View(image, faces, doorway.watcher.overlay(image) if self.wants_overlay else None, now)
+        view = LiveFrame(image, faces, doorway.watcher.overlay(image) if self.wants_overlay else None, now)
         with self._news:
             self.view = view
             self._news.notify_all()
 
-    def next_view(self, after: View | None, seconds: float) -> View | None:
+    def next_view(self, after: LiveFrame | None, seconds: float) -> LiveFrame | None:
         """A view other than `after`, or None if none comes in this time."""
         with self._news:
             return self.view if self._news.wait_for(lambda: self.view not in (None, after), seconds) else None

@@ -6,11 +6,11 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from fanlight.core.labels import LABELS
-from fanlight.evaluate.expressions import Result
+from fanlight.evaluate.expressions import ExpressionResult
 from fanlight.evaluate.occlusions import SHARES, TYPICAL
 
 
-def _against_covered_share(results: list[Result]) -> Figure:
+def _against_covered_share(results: list[ExpressionResult]) -> Figure:
     figure = Figure((7, 4), layout="constrained")
     axes = figure.subplots()
     for result in results:
@@ -22,7 +22,7 @@ def _against_covered_share(results: list[Result]) -> Figure:
     return figure
 
 
-def _confusion_matrices(result: Result) -> Figure:
+def _confusion_matrices(result: ExpressionResult) -> Figure:
     figure = Figure((12, 8))
     grid = figure.subplots(2, 3, sharex=True, sharey=True, gridspec_kw={"left": 0.1, "right": 0.98, "bottom": 0.14})
     for axes, condition in zip(np.ravel(grid), ("clean", *TYPICAL), strict=True):
@@ -41,7 +41,7 @@ def _confusion_matrices(result: Result) -> Figure:
     return figure
 
 
-def save_plots(results: list[Result], folder: Path) -> None:
+def save_plots(results: list[ExpressionResult], folder: Path) -> None:
     _against_covered_share(results).savefig(folder / "covered-share.png", dpi=110)
     for result in results:
         _confusion_matrices(result).savefig(folder / f"confusion-{result.method}.png", dpi=90)

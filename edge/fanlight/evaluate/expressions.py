@@ -70,7 +70,7 @@ def all_at_once(samples: list[Sample]) -> list[Fold]:
 
 
 @dataclass(frozen=True)
-class Result:
+class ExpressionResult:
     """One expression method's answers, on bare faces and under each cover."""
 
     method: str
@@ -102,9 +102,9 @@ def _confusions(read: Reader, samples: list[Sample], tested: np.ndarray) -> np.n
     return counts
 
 
-def evaluate(samples: list[Sample], methods: dict[str, Learner], folds: Iterable[Fold]) -> list[Result]:
+def evaluate(samples: list[Sample], methods: dict[str, Learner], folds: Iterable[Fold]) -> list[ExpressionResult]:
     totals = dict.fromkeys(methods, np.zeros(1, int))
     for taught, tested in folds:
         for method, learn in methods.items():
             totals[method] = totals[method] + _confusions(learn([samples[at] for at in taught]), samples, tested)
-    return [Result(method, dict(zip(CONDITIONS, counts, strict=True))) for method, counts in totals.items()]
+    return [ExpressionResult(method, dict(zip(CONDITIONS, counts, strict=True))) for method, counts in totals.items()]

@@ -29,7 +29,7 @@ MAX_ALIKE = 4  # for each photo, so that one picture under a thousand ids does n
 
 
 @dataclass(frozen=True)
-class Unseen:
+class UnseenPerson:
     """Someone who could have been named for some time, and has not been."""
 
     person: str
@@ -42,7 +42,7 @@ class Findings:
 
     pairs: list[AlikePair]
     poor_photos: list[PoorPhoto]
-    unseen: list[Unseen]
+    unseen: list[UnseenPerson]
     days: int  # for which they have not been seen
     unchecked: int  # photos that there was no time for
     people: dict[str, ListedPerson]  # by id
@@ -65,7 +65,7 @@ def findings(store: Store, settings: Settings, days: int | None = None, seconds:
         counts = Counter(photo.person for photo in poor)
         # A poor photo beside a good one does no harm, but a turned one matches other turned ones.
         poor = [each for each in poor if counts[each.person] == held[each.person].photos or NOT_UPRIGHT in each.faults]
-        unseen = [Unseen(*seen) for seen in attention.last_seen_before(store, store.clock.now() - days * DAY)]
+        unseen = [UnseenPerson(*seen) for seen in attention.last_seen_before(store, store.clock.now() - days * DAY)]
         unseen = [each for each in unseen if each.person in own]
         return Findings(pairs, poor, unseen, days, attention.count_unchecked(store), held)
 

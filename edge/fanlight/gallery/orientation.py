@@ -32,7 +32,7 @@ def _logit(face: Face) -> float:
 
 
 @dataclass(frozen=True, eq=False)
-class Sighting:
+class Orientation:
     """The faces found in a photo that is held one way up, with the subject first."""
 
     image: np.ndarray
@@ -61,14 +61,14 @@ class Sighting:
         return not self.is_plain and self.clarity < MIN_CLARITY
 
 
-def upright(image: np.ndarray, find: Callable[[np.ndarray], list[Face]]) -> Sighting:
+def upright(image: np.ndarray, find: Callable[[np.ndarray], list[Face]]) -> Orientation:
     """The photo as it came, unless turning it shows a face that is clear, and clearer."""
-    best = Sighting(image, find(image))
+    best = Orientation(image, find(image))
     if best.is_plain:
         return best
     needed = max(best.clarity + LEAD, MIN_CLARITY)
     for turn in (cv2.ROTATE_180, cv2.ROTATE_90_CLOCKWISE, cv2.ROTATE_90_COUNTERCLOCKWISE):
         turned = cv2.rotate(image, turn)
-        if (sighting := Sighting(turned, find(turned))).clarity > needed:
+        if (sighting := Orientation(turned, find(turned))).clarity > needed:
             best, needed = sighting, sighting.clarity
     return best

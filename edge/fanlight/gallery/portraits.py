@@ -8,7 +8,7 @@ import numpy as np
 
 from fanlight.core.errors import PhotoError
 from fanlight.core.values import Box, Face
-from fanlight.gallery.orientation import Sighting, certainty, upright
+from fanlight.gallery.orientation import Orientation, certainty, upright
 from fanlight.harvest.align import SIDE
 from fanlight.harvest.finder import FaceFinder
 from fanlight.harvest.quality import contrast_and_sharpness, frontality, quality
@@ -71,7 +71,7 @@ def faults_of_stored(finder: FaceFinder, crop: np.ndarray) -> list[str]:
 
 def take_portrait(finder: FaceFinder, image: np.ndarray, alone: bool = False) -> Portrait:
     """The subject of a photo. With `alone`, for a frame that nobody aimed, any second face is a refusal."""
-    view = Sighting(image, finder.in_photo(image)) if alone else upright(image, partial(_faces_in, finder))
+    view = Orientation(image, finder.in_photo(image)) if alone else upright(image, partial(_faces_in, finder))
     image, faces = view.image, view.faces
     if not faces:
         raise PhotoError("no face was found in it")

@@ -14,7 +14,7 @@ from fanlight.store.people import NO_LIMIT
 
 
 @dataclass(frozen=True)
-class Machine:
+class DoorMachine:
     """A machine that was sent people as a door. It is `replaced` until another takes the door's new invitation."""
 
     number: int  # from 1, in the order of their invitations
@@ -23,14 +23,14 @@ class Machine:
     erasures_unheard: int
 
 
-def of(store: Store, door: Door) -> list[Machine]:
+def of(store: Store, door: Door) -> list[DoorMachine]:
     """A door's machines, the earliest first. An invitation under which nobody was sent is left out."""
     with store.reading():
         had = [*ended_tokens.of(store, door.name), *([tokens.as_ended(store, door)] if door.token_hash else [])]
         found = []
         for number, token in enumerate((token for token in had if token.groups_sent), 1):
             unheard = 0 if token.erased_at else holdings.erasures_after(store, token.revision)
-            found.append(Machine(number, _state(token, door), token, unheard))
+            found.append(DoorMachine(number, _state(token, door), token, unheard))
     return found
 
 
@@ -40,7 +40,7 @@ def _state(token: EndedToken, door: Door) -> Literal["in use", "replaced", "revo
     return "erased" if token.erased_at else "revoked" if token.revoked else "replaced"
 
 
-def chosen(store: Store, door: Door, number: int | None) -> list[Machine]:
+def chosen(store: Store, door: Door, number: int | None) -> list[DoorMachine]:
     """The machine with this number, or all."""
     found = [machine for machine in of(store, door) if number in (None, machine.number)]
     if number is not None and not found:
@@ -48,7 +48,7 @@ def chosen(store: Store, door: Door, number: int | None) -> list[Machine]:
     return found
 
 
-def people_sent(store: Store, door: Door, machines: list[Machine], limit: int = NO_LIMIT) -> Holdings:
+def people_sent(store: Store, door: Door, machines: list[DoorMachine], limit: int = NO_LIMIT) -> Holdings:
     """Everyone still on record whom any of these machines was sent. The look is audited."""
     audit.note(store, f"the people sent to door {door.name} listed")
     deliveries = [

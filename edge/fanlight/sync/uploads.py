@@ -35,7 +35,7 @@ def report(store: Store, health: Sequence[Check]) -> wire.Report:
             groups=position.groups if position else None,
             page=state.PAGE_URL.get(store),
             takes_settings=True,
-            settings=wire.RunningSettings(**vars(running)) if running else None,
+            settings=wire.SentSettings(**vars(running)) if running else None,
         )
 
 

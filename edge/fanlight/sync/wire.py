@@ -83,7 +83,7 @@ class HitRecord(Message):
     thumbnail: Annotated[bytes, Field(max_length=40_000)] | None = None
 
 
-class RunningSettings(Message):
+class SentSettings(Message):
     """The settings that a door runs with, as it sends them: the fields of `store.state.RunningSettings`."""
 
     tag: Short
@@ -105,10 +105,10 @@ class Report(Message):
     stopped: bool = False  # this is its agent's last call
     page: Annotated[str, Field(max_length=300)] | None = None  # the address of its own
     takes_settings: bool = False  # the first release's door does not
-    settings: RunningSettings | None = None
+    settings: SentSettings | None = None
 
 
-class Coverage(Message):
+class SentCoverage(Message):
     """Where a door has been since when, and from when until when it was watching."""
 
     synced_to: Seconds  # every hit from before this time has been sent
@@ -129,7 +129,7 @@ class Upload(Message):
     series: Short = "earlier"  # of its counts; see `store.count_shares`
     erased: Annotated[Proofs, Field(max_length=MAX_ROWS)] = {}
     report: Report | None = None
-    coverage: Coverage | None = None
+    coverage: SentCoverage | None = None
 
 
 class Receipt(Message):
