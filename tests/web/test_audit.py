@@ -3,6 +3,7 @@ import re
 import pytest
 
 from crowds import record
+from fanlight.core.errors import FullError
 from fanlight.core.settings_sources import load_settings
 from fanlight.hub.hub import Hub
 from fanlight.store import accounts, audit, people
@@ -10,8 +11,6 @@ from fanlight_web.audit_log import PAGE
 from fanlight_web.server import serve
 from postgres import on_both_databases, open_store
 from services import PASSWORD, Visitor, words
-
-pytestmark = on_both_databases
 
 
 @pytest.fixture
@@ -63,6 +62,7 @@ def test_each_way_to_look_someone_up_is_noted_once(site, store):
         assert [line for line in by(store, name) if line[1]] == [(action, "blue")], path
 
 
+@on_both_databases
 def test_a_page_that_refreshes_itself_adds_one_line(site, store):
     with Visitor(site.url) as porter:
         porter.sign_in("porter")
@@ -71,6 +71,7 @@ def test_a_page_that_refreshes_itself_adds_one_line(site, store):
     assert by(store, "porter")[1:] == [("latest hits or live view looked at", None), ("list of people looked at", None)]
 
 
+@on_both_databases
 def test_the_page_answers_who_looked_her_up(site, store):
     with Visitor(site.url) as porter, Visitor(site.url) as admin:
         porter.sign_in("porter")
@@ -89,3 +90,15 @@ def test_the_page_answers_who_looked_her_up(site, store):
         after = re.search(r"after=(\d+)", admin.get("/audit?text=0%25").text)[1]
         assert "line 0" in "".join(lines(text="0%", after=after))
         assert "Nobody enrolled fits" in admin.get("/audit?person=zed").text
+
+
+def test_when_the_log_cannot_be_written_lists_are_shown_but_no_one_person(site, store, monkeypatch):
+    def fail(*_):
+        raise FullError("The disk is full")
+
+    with Visitor(site.url) as porter:
+        porter.sign_in("porter")
+        monkeypatch.setattr(audit, "note", fail)
+        assert porter.get("/onsite").status_code == 200
+        refusal = porter.get(f"/people/{people.require(store, 'blue').uid}")
+    assert (refusal.status_code, "disk is full" in refusal.text, "blue" in refusal.text) == (503, True, False)

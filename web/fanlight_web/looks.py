@@ -2,7 +2,7 @@
 
 import logging
 
-from flask import Response, g, request
+from flask import Response, current_app, g, request
 
 from fanlight.core.errors import StoreError
 from fanlight.core.roles import Permission
@@ -51,8 +51,12 @@ def note(response: Response) -> Response:
     uid = (request.view_args or {}).get("uid")
     if uid and (person := people.with_uid(store(), uid)):
         at(person.id)
-    for each in sorted(g.get("looked_at", ())):
-        audit.note_look(store(), ACTIONS[permission][0], each)
+    try:
+        for each in sorted(g.get("looked_at", ())):
+            audit.note_look(store(), ACTIONS[permission][0], each)
+    except StoreError as error:  # by now Flask would no longer pass it to the error handlers
+        response.close()
+        return current_app.make_response(current_app.handle_user_exception(error))
     if not g.get("looked_at"):
         at_list(permission)
     return response
