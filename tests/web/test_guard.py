@@ -1,6 +1,8 @@
 import socket
 import ssl
 import stat
+import subprocess
+import sys
 from dataclasses import replace
 
 import httpx
@@ -108,3 +110,13 @@ def test_beyond_loopback_there_is_only_tls_with_a_certificate_that_is_kept(staff
                 plain.get("/sign-in").raise_for_status()
     assert len(marks) == 1
     assert stat.S_IMODE((staffed / "key.pem").stat().st_mode) == 0o600
+
+
+def test_a_door_s_page_loads_no_library_that_it_may_never_use(staffed):
+    program = (
+        "import pathlib, sys; from fanlight.agent.agent import Agent; from fanlight.core.settings import Settings;"
+        "from fanlight_web.app import create_app; app = create_app(Agent(pathlib.Path(sys.argv[1]), Settings()));"
+        "assert app.test_client().get('/sign-in').status_code == 200; print(*sys.modules)"
+    )
+    loaded = subprocess.run([sys.executable, "-c", program, staffed], capture_output=True, text=True, check=True).stdout
+    assert {"authlib", "prometheus_client", "requests"}.isdisjoint(loaded.split())
