@@ -37,14 +37,56 @@ def expression_samples(work: Path) -> np.ndarray:
     return np.stack([framing.network_input(at_a_door(face, 0.5, rng)[0]) for face in rng.choice(faces, FACES)])
 
 
-class Quantiser(Graph):
-    """Copies a float graph, with all from its first convolution to its last weights in integers."""
+class Rewriter(Graph):
+    """A graph that begins as a TFLite file's."""
 
-    def __init__(self, content: bytes, pictures: np.ndarray) -> None:
+    def __init__(self, content: bytes) -> None:
         super().__init__()
         model = schema.ModelT.InitFromPackedBuf(content)
         self.subgraph, self.buffers = model.subgraphs[0], model.buffers
         self.codes = [code.builtinCode for code in model.operatorCodes]
+
+    def real(self, index: int) -> np.ndarray:
+        """The numbers that a constant's integers stand for. Its last axis is that of the outputs."""
+        tensor = self.subgraph.tensors[index]
+        whole = self.buffers[tensor.buffer].data.view({code: name for name, code in TYPES.items()}[tensor.type])
+        return whole.reshape(tensor.shape) * np.array(tensor.quantization.scale, np.float32)
+
+    def drop_unused_weights(self) -> None:
+        used = {each for step in self.subgraph.operators for each in step.inputs}
+        for index, tensor in enumerate(self.subgraph.tensors):
+            if tensor.buffer and index not in used:
+                self.buffers[tensor.buffer], tensor.buffer, tensor.shape = schema.BufferT(), 0, []
+                tensor.quantization = None
+
+
+def with_quick_pooling(content: bytes) -> bytes:
+    """Write the last depthwise convolution, which covers its whole input, as a product and a sum.
+
+    XNNPACK has no depthwise kernel above 5 x 5, and its general one spends megabytes on this layer.
+    """
+    graph = Rewriter(content)
+    steps = graph.subgraph.operators
+    at = max(at for at, step in enumerate(steps) if graph.codes[step.opcodeIndex] == OP.DEPTHWISE_CONV_2D)
+    (entry, kernel, bias), (leaving,) = steps[at].inputs, steps[at].outputs
+    whole, pooled, graph.subgraph.operators = graph.shape(entry), graph.shape(leaving), steps[:at]
+    x = graph.apply("DEQUANTIZE", [entry], whole)
+    x = graph.apply("MUL", [x, graph.constant(graph.real(kernel))], whole, schema.MulOptionsT())
+    x = graph.apply("SUM", [x, graph.constant([1, 2], np.int32)], pooled, schema.ReducerOptionsT(keepDims=True))
+    activation = schema.AddOptionsT(fusedActivationFunction=steps[at].builtinOptions.fusedActivationFunction)
+    x = graph.apply("ADD", [x, graph.constant(graph.real(bias))], pooled, activation)
+    graph.apply("QUANTIZE", [x], pooled)
+    graph.subgraph.operators[-1].outputs = [leaving]
+    graph.subgraph.operators += steps[at + 1 :]
+    graph.drop_unused_weights()
+    return graph.to_bytes()
+
+
+class Quantiser(Rewriter):
+    """Copies a float graph, with all from its first convolution to its last weights in integers."""
+
+    def __init__(self, content: bytes, pictures: np.ndarray) -> None:
+        super().__init__(content)
         self._floats = Interpreter(
             model_content=content,
             experimental_preserve_all_tensors=True,
@@ -67,10 +109,7 @@ class Quantiser(Graph):
         else:
             self.subgraph.outputs = [floats]
         self.subgraph.operators += steps[last + 1 :]
-        used = {each for step in self.subgraph.operators for each in step.inputs}
-        for index, tensor in enumerate(self.subgraph.tensors):
-            if tensor.buffer and index not in used:
-                self.buffers[tensor.buffer], tensor.buffer, tensor.shape = schema.BufferT(), 0, []
+        self.drop_unused_weights()
 
     def _measure(self, tensors: list[int], pictures: np.ndarray) -> dict[int, tuple[float, float]]:
         extremes = []
@@ -119,7 +158,7 @@ def main() -> None:
     ):
         pictures = views(work)
         floats = convert(load_weights(network, WEIGHTS / f"{name}.npz"), *pictures.shape[2:])
-        (FOLDER / f"{name}.tflite").write_bytes(Quantiser(floats, pictures).to_bytes())
+        (FOLDER / f"{name}.tflite").write_bytes(with_quick_pooling(Quantiser(floats, pictures).to_bytes()))
 
 
 if __name__ == "__main__":

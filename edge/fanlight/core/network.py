@@ -5,7 +5,6 @@ import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from functools import cached_property
 
 import numpy as np
 
@@ -13,6 +12,8 @@ try:
     from ai_edge_litert.interpreter import Interpreter
 except ModuleNotFoundError:
     from tflite_runtime.interpreter import Interpreter  # type: ignore[no-redef]
+
+SMALL = 128 * 128  # pixels
 
 
 @contextmanager
@@ -29,6 +30,8 @@ def _quiet() -> Iterator[None]:
 
 
 class _Runner:
+    """An interpreter, which is reshaped to fit each picture."""
+
     _made = itertools.count()
 
     def __init__(self, content: bytes) -> None:
@@ -55,12 +58,16 @@ class Network:
 
     def __init__(self, content: bytes) -> None:
         self._content, self._usual, self._busy = content, _Runner(content), threading.Lock()
-
-    @cached_property
-    def _reshaped(self) -> _Runner:
-        """Reshaping costs as much as a small picture does, so the file's own shape keeps a runner to itself."""
-        return _Runner(self._content)
+        self._reshaped: dict[bool, _Runner] = {}  # by whether it takes small pictures
 
     def __call__(self, picture: np.ndarray) -> np.ndarray:
         with self._busy:
-            return (self._usual if picture.shape == self._usual.shape else self._reshaped).run(picture)
+            return self._runner_for(picture.shape).run(picture)
+
+    def _runner_for(self, shape: tuple[int, ...]) -> _Runner:
+        """Reshaping costs as much as a small picture does, so the levels of a search do not share a runner."""
+        if shape == self._usual.shape:
+            return self._usual
+        if (is_small := shape[0] * shape[1] <= SMALL) not in self._reshaped:
+            self._reshaped[is_small] = _Runner(self._content)
+        return self._reshaped[is_small]

@@ -1,6 +1,7 @@
 """The ways to turn an aligned face into a vector. Vectors of two models are never compared."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -17,6 +18,8 @@ from fanlight.harvest.light import brightened, compensated_grey
 CLASSIC_WEIGHT = 0.2
 BARE, MASKED = 0, 1  # a matcher may keep a variant of each template for both
 MAX_VIEWS = 2  # of a blend's faces, for a second opinion
+# Files that were rewritten to compute the same keep their earlier fingerprint, so that stored templates stay in use.
+SAME_AS = {"f3dff52be3e9": "88e1f34e7f11"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +56,8 @@ class Matcher(ABC):
 
     def __init__(self, compensated: bool = True) -> None:
         self._compensated = compensated
-        self.version = f"{self.name}:{models.fingerprint(self.RECIPE, *self.FILES)}"
+        fingerprint = models.fingerprint(self.RECIPE, *self.FILES)
+        self.version = f"{self.name}:{SAME_AS.get(fingerprint, fingerprint)}"
         self.models = [f"{self.version}:{variant}" for variant in self.VARIANTS]
 
     def grey(self, crop: np.ndarray) -> np.ndarray:
@@ -63,9 +67,13 @@ class Matcher(ABC):
     def quick_probe(self, crop: np.ndarray) -> Probe:
         """A quick probe, for a face that will be blended with others."""
 
+    def probes(self, crop: np.ndarray) -> Iterator[Probe]:
+        """Ever better probes of one face. Each takes more time, so stop at the first that is good enough."""
+        yield self.quick_probe(crop)
+
     def probe(self, crop: np.ndarray) -> Probe:
         """The best probe that one face can give."""
-        return self.quick_probe(crop)
+        return [*self.probes(crop)][-1]
 
     def templates(self, crop: np.ndarray) -> list[np.ndarray]:
         """What the gallery keeps of a face: a template of each variant."""
@@ -101,12 +109,15 @@ class Default(Matcher):
     ONE_PERSON = 0.18
 
     def quick_probe(self, crop: np.ndarray) -> Probe:
-        return self._described(crop, embed(models.network("embedder"), self._lit(crop)))
+        return next(self.probes(crop))
 
-    def probe(self, crop: np.ndarray) -> Probe:
-        network, lit = models.network("embedder"), self._lit(crop)
-        probe = self._described(crop, (embed(network, lit) + embed(network, cv2.flip(lit, 1))) / 2)
-        return replace(probe, views=(*probe.views, View(cv2.flip(crop, 1))))
+    def probes(self, crop: np.ndarray) -> Iterator[Probe]:
+        """The face, and then the face with its mirror image."""
+        network, lit, classic = models.network("embedder"), self._lit(crop), lbp_hog_vector(self.grey(crop))
+        embedding, projected, view = embed(network, lit), Projection(**models.arrays("projection"))(classic), View(crop)
+        yield self._described(embedding, classic, projected, view)
+        embedding = (embedding + embed(network, cv2.flip(lit, 1))) / 2
+        yield self._described(embedding, classic, projected, view, View(cv2.flip(crop, 1)))
 
     def templates(self, crop: np.ndarray) -> list[np.ndarray]:
         bare, embedding = self.probe(crop).vector, embed(models.network("embedder"), self._lit(with_mask(crop)))
@@ -115,11 +126,10 @@ class Default(Matcher):
     def _lit(self, crop: np.ndarray) -> np.ndarray:
         return brightened(crop) if self._compensated else crop
 
-    def _described(self, crop: np.ndarray, embedding: np.ndarray) -> Probe:
-        classic = lbp_hog_vector(self.grey(crop))
+    def _described(self, embedding: np.ndarray, classic: np.ndarray, projected: np.ndarray, *views: View) -> Probe:
         variant = MASKED if models.arrays("prototypes")["mask_test"] @ mask_evidence(embedding, classic) > 0 else BARE
-        vector = self._vector(embedding, Projection(**models.arrays("projection"))(classic), variant)
-        return Probe(vector, min(float(np.linalg.norm(embedding)), 1.0), variant, (View(crop),))
+        certainty = min(float(np.linalg.norm(embedding)), 1.0)
+        return Probe(self._vector(embedding, projected, variant), certainty, variant, views)
 
     def _vector(self, embedding: np.ndarray, projected: np.ndarray, variant: int) -> np.ndarray:
         direction = distinctive(unit(embedding), models.arrays("prototypes")[self.VARIANTS[variant]])
