@@ -2,16 +2,18 @@
 
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakKeyDictionary
 
 import cv2
 
-from fanlight.agent.visits import Shot, Visit
 from fanlight.core import models
 from fanlight.core.settings import ExpressionSettings
 from fanlight.expression.reader import Reader, Reading
 from fanlight.harvest.align import ALIGNED
+
+if TYPE_CHECKING:  # `fanlight expression` needs no gallery
+    from fanlight.agent.visits import Shot, Visit
 
 BEST_FACES = 2
 LIVE_SECONDS = 0.7  # between the faces that the live view reads
@@ -22,6 +24,8 @@ def site_reader(folder: Path, method: str) -> Reader:
 
 
 class Shown(NamedTuple):
+    """A visit's expression, as it is reported."""
+
     expression: str | None = None
     flagged: bool = False
     covered: tuple[str, ...] = ()
@@ -31,13 +35,13 @@ class Expressions:
     """A face is read only when it is asked about, and only once."""
 
     def __init__(self, reader: Reader | None, settings: ExpressionSettings) -> None:
-        self._settings, self._readings = settings, WeakKeyDictionary[Shot, Reading]()
-        self._reader, self._shown = reader, WeakKeyDictionary[Visit, Shot]()
+        self._settings, self._readings = settings, WeakKeyDictionary["Shot", Reading]()
+        self._reader, self._shown = reader, WeakKeyDictionary["Visit", "Shot"]()
 
-    def over(self, visit: Visit) -> Shown:
+    def over(self, visit: "Visit") -> Shown:
         return self._judge(visit.shots[:BEST_FACES])
 
-    def now(self, visit: Visit) -> Shown:
+    def now(self, visit: "Visit") -> Shown:
         if not (latest := visit.latest):
             return Shown()
         shown = self._shown.setdefault(visit, latest)
@@ -45,7 +49,7 @@ class Expressions:
             shown = self._shown[visit] = latest
         return self._judge([shown])
 
-    def _judge(self, shots: list[Shot]) -> Shown:
+    def _judge(self, shots: list["Shot"]) -> Shown:
         if not self._reader or not shots:
             return Shown()
         for shot in shots:

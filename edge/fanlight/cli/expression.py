@@ -42,14 +42,13 @@ def expression(site: Site, photos: tuple[Path, ...], cropped: bool, method: str 
 
     def faces_in(image: "np.ndarray") -> Iterator[tuple["Face", dict[str, Any]]]:
         grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
-        for face in [whole_crop(grey)] if cropped else finder.in_photo(image):
+        for face in [whole_crop(grey)] if cropped else finder.in_photo(image, steady=False):
             yield face, _described(reader.read(grey, face.landmarks))
 
     report_faces(photos, faces_in, _say_face, as_json)
 
 
 def _described(reading: "Reading") -> dict[str, Any]:
-
     return {
         "label": reading.label,
         "probabilities": dict(zip(LABELS, reading.probabilities.round(6).tolist(), strict=True)),

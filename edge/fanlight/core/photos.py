@@ -117,6 +117,8 @@ def _reduced(opened: Image.Image) -> Image.Image:
     white = _white(max(np.asarray(opened.crop(box)).max() for box in strips)) if opened.mode[0] in "IF" else 255
     if opened.mode == "RGB" and not opened.has_transparency_data:
         picture = opened.reduce(step) if step > 1 else opened
+    elif step == len(strips) == 1:
+        picture = _as_rgb(opened, white)
     else:
         picture = Image.new("RGB", (-(-width // step), -(-height // step)))
         for box in strips:

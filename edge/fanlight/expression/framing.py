@@ -1,5 +1,6 @@
 """Frames a face as the expression network learned to see it, which is as FER2013 crops it."""
 
+import cv2
 import numpy as np
 
 from fanlight.core.images import warped
@@ -25,5 +26,5 @@ def framed(grey: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
 
 def network_input(face: np.ndarray) -> np.ndarray:
     """The same brightness and contrast, whatever the light."""
-    pixels = face.astype(np.float32)[..., None]
-    return (pixels - pixels.mean()) / (pixels.std() + np.float32(2))
+    mean, spread = (each.item() for each in cv2.meanStdDev(face))
+    return (face.astype(np.float32)[..., None] - mean) / (spread + 2)

@@ -25,6 +25,8 @@ QUARTERS = [
 
 @dataclass(frozen=True, eq=False)
 class Reading:
+    """What a face shows, and what is covered of it."""
+
     probabilities: np.ndarray  # of each of LABELS
     quarters: np.ndarray  # the covered share of the left and right eye, then of the left and right of the mouth
 
@@ -51,9 +53,8 @@ class Reading:
     @property
     def covered(self) -> tuple[str, ...]:
         """Left and right are the picture's, and are named for what a cover right across the face does not explain."""
-        hidden = self.quarters.reshape(2, 2) > COVERED
-        across = hidden.all(1)
-        found = np.append(across, hidden[~across].any(0))
+        rows = (self.quarters.reshape(2, 2) > COVERED).tolist()
+        found = [*map(all, rows), *(any(row[side] for row in rows if not all(row)) for side in (0, 1))]
         return tuple(part for part, is_found in zip(("eyes", "mouth", "left", "right"), found, strict=True) if is_found)
 
 
@@ -74,7 +75,7 @@ class Reader:
             self._method = METHODS[method](own(f"expression-{method}"))
 
     def read(self, grey: np.ndarray, landmarks: np.ndarray, steady: bool = True) -> Reading:
-        """`steady` looks at the mirror image too, for a face that will not be averaged with others."""
+        """`steady` settles a doubt with the mirror image, for a face that will not be averaged with others."""
         if isinstance(self._method, Default):
             return Reading(*self._method.judge(grey, landmarks, steady))
         face = normalised(grey, landmarks)

@@ -17,6 +17,8 @@ MIN_SHARE = 1 / 40  # of the photo's longer side, if that is more
 
 
 class FaceFinder:
+    """Finds faces, with their landmarks."""
+
     def __init__(self, load: Callable[[str], Network]) -> None:
         self.detector, self._refiner = Detector(load("detector")), load("refiner")
 
@@ -42,12 +44,11 @@ class FaceFinder:
             expected = face.box
         return None
 
-    def in_photo(self, image: np.ndarray, smallest_share: float = MIN_SHARE) -> list[Face]:
-        """The photo's faces, largest first."""
+    def in_photo(self, image: np.ndarray, smallest_share: float = MIN_SHARE, steady: bool = True) -> list[Face]:
+        """The photo's faces, largest first. `steady` takes the time for landmarks that a name may rest on."""
         height, width = image.shape[:2]
         smallest = max(MIN_IN_PHOTO, smallest_share * max(height, width))
         found = self.confirm(image, self.detector.search(image, Box(0, 0, width, height), smallest, thorough=True))
-        # Once more, from a box that now fits.
-        return sorted(
-            (refine(self._refiner, image, face.box, steady=True) for face in found), key=lambda face: -face.box.area
-        )
+        if steady:  # once more, from a box that now fits
+            found = [refine(self._refiner, image, face.box, steady=True) for face in found]
+        return sorted(found, key=lambda face: -face.box.area)
