@@ -29,8 +29,8 @@ OPEN = {"static", "monitoring", "signin.form", "signin.first", "campus", "hub_ac
 ANYONES = {"overview.page", "accounts.page", "accounts.change_password", "signin.sign_out"}
 # Written apart from the routes' own declarations: the blueprints and routes beyond which a role must never get.
 REACH = {
-    "registrar": "people consent attention rosters classes api.people_list api.person api.enrol api.withdraw api.renew"
-    " api.add_photos api.erase api.search",
+    "registrar": "people consent attention imports classes api.people_list api.person api.enrol api.withdraw"
+    " api.change api.renew api.add_photos api.erase api.search",
     "teacher": "registers registers_api reports classes.page classes.one people.photo",
     "marshal": "onsite",
     "technician": "overview fleet door_settings door_access setup live.overlay api.health api.day_counts",

@@ -25,6 +25,7 @@ from fanlight_web import (
     door_access,
     guard,
     hits,
+    imports,
     live,
     looks,
     monitoring,
@@ -81,6 +82,7 @@ def create_app(service: Service) -> Flask:
         overview,
         hits,
         people,
+        imports,
         attention,
         consent,
         api,
@@ -132,6 +134,8 @@ def _explain(error: Any) -> Response:
 
 def _finish(response: Response) -> Response:
     response.headers.update(HEADERS)
+    if response.status_code == 303 and "X-In-Place" in request.headers:
+        response.status_code = 204  # forms.js goes there itself; fetch would use up the messages on the way
     if response.status_code != 413:  # or the server would read what is left of the request into memory, in one piece
         while request.content_length and request.stream.read(65_536):
             pass

@@ -39,7 +39,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(context)
         except FanlightError as error:
-            raise click.ClickException(printable(str(error))) from error
+            raise click.ClickException(printable("; ".join(filter(None, (str(error), error.hint))))) from error
 
 
 COMMANDS = [

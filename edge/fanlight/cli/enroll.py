@@ -20,12 +20,6 @@ if TYPE_CHECKING:
     from fanlight.store.database import Store
 
 NO_BREAK = "\N{NO-BREAK SPACE}"  # no tidied id holds one
-CHANGES = {
-    "gained": "Gaining consent",
-    "withdrawn": "Losing consent, by withdrawal",
-    "lapsed": "Losing consent until they answer",
-    "expired": "Losing consent, by an expiry date that has passed",
-}
 
 
 @click.command()
@@ -56,7 +50,7 @@ def enroll(
     yes: bool,
     as_json: bool,
 ) -> None:
-    """Add photos to the gallery.
+    """Add photos to the gallery, from files, folders or zips.
 
     A file's name is the person's id; in a folder of folders, the inner folder's name is.
     """
@@ -73,11 +67,12 @@ def enroll(
         raise click.UsageError("Give photos and --consent, or a --roster.")
     statement, answers, dry_run = _statement(consent), answers_in(means), dry_run or (retire and not yes)
     roster = read_roster(roster_file) if roster_file else None
-    intake = Intake(folders.entries(paths), roster, statement, checked(groups), retire)
+    intake = Intake(folders.entries(paths, roster.rows if roster else ()), roster, statement, checked(groups), retire)
     with site.open() as store:
         ask(job := Import(store, intake, answers), as_json)
         diff = job.preview() if dry_run else job.apply(None if link.has_hub(site.folder) else _set_classes)
         _list("Columns of the roster that were not used", job.unused_columns, count=False)
+        _list("Groups that no door takes", job.groups_without_door, count=False)
         _report_changes(diff, retire, dry_run, as_json)
         if dry_run:
             again = (
@@ -117,6 +112,8 @@ def _list(what: str, items: Sequence[str], count: bool = True) -> None:
 
 
 def _report_changes(diff: "RosterDiff", retire: bool, dry_run: bool, as_json: bool) -> None:
+    from fanlight.gallery.roster_diff import CHANGES
+
     for person in diff.left if retire else []:
         if as_json:
             emit({"retired": person, "dry_run": dry_run})

@@ -14,7 +14,11 @@ def reason(error: _SystemFailure) -> str:
 
 
 class FanlightError(Exception):
-    """The root of Fanlight's errors."""
+    """The root of Fanlight's errors. A `hint` names a command or an option, so only the command line shows it."""
+
+    def __init__(self, *words: object, hint: str | None = None) -> None:
+        super().__init__(*words)
+        self.hint = hint
 
 
 class SettingsError(FanlightError):

@@ -52,8 +52,8 @@ def barred(store: Store, ids: Iterable[str]) -> set[str]:
 def require_not_barred(store: Store, person: str) -> None:
     if barred(store, [person]):
         raise ConsentError(
-            f"{person} withdrew their consent or was erased. If they have agreed afresh, record that first:"
-            " on the page, or with `fanlight people consent`"
+            f"{person} withdrew their consent or was erased. If they have agreed afresh, record that first",
+            hint="use the page, or `fanlight people consent`",
         )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from fanlight.core.errors import RecordError
 from fanlight.gallery import consent, indexing
-from fanlight.store import audit, consent_history, erased, faces, hits, lessons, outbox, people, templates
+from fanlight.store import audit, consent_history, erased, faces, hits, lessons, outbox, people, templates, uploads
 from fanlight.store.database import Store
 from fanlight.store.faces import StoredFace
 from fanlight.store.people import Person
@@ -52,6 +52,10 @@ def forget(store: Store, proofs: erased.Proofs) -> None:
 
 def _delete_for_good(store: Store, gone: Sequence[Person]) -> None:
     if gone:
+        if uploads.listing(store):
+            from fanlight.gallery.upload_erasure import erase_from_uploads  # it loads what reads photos
+
+            erase_from_uploads(store, gone)
         ids = [person.id for person in gone]
         erased.mark_for_scrub(store, ids, (face.digest for face in faces.of(store, ids)))
         for person in gone:
@@ -84,7 +88,7 @@ def erase_photo(store: Store, person: str, number: int) -> None:
     with store.writing():
         person = people.require(store, person).id
         if not (photo := next((each for each in faces.of(store, [person]) if each.id == number), None)):
-            raise RecordError(f"{person} has no photo {number}; `fanlight people show` lists their photos")
+            raise RecordError(f"{person} has no photo {number}", hint="`fanlight people show` lists their photos")
         if photo.from_hub:
             raise RecordError("That photo comes from the hub: erase it there, and every door will follow")
         forget(store, {photo.uid: None})

@@ -17,7 +17,7 @@ from fanlight.gallery.roster import Roster
 from fanlight.gallery.roster_consent import Question, Reading
 from fanlight.gallery.roster_diff import RosterDiff
 from fanlight.gallery.same_person import SamePerson
-from fanlight.store import consent_answers, erased, people
+from fanlight.store import consent_answers, erased, groups, people
 from fanlight.store.consent_answers import Answer
 from fanlight.store.database import Store
 
@@ -57,6 +57,12 @@ class Import:
     @property
     def unused_columns(self) -> list[str]:
         return self._reading.unused_columns
+
+    @property
+    def groups_without_door(self) -> list[str]:
+        """Of the groups to join, those that none of a hub's doors takes, which may be slips of the hand."""
+        taken = {group.name for group in groups.listing(self._store) if group.doors}
+        return [name for name in self._intake.groups if taken and name not in taken]
 
     def preview(self) -> RosterDiff:
         """What `apply` would change."""
@@ -100,8 +106,8 @@ class Import:
             found[person] = (*found.get(person, ()), *row.classes)
         return found
 
-    def enrol(self, settings: Settings) -> Iterator[Outcome]:
-        """After `apply`, add the photos. Each one's outcome comes once it is stored."""
+    def enrol(self, settings: Settings, start: int = 0) -> Iterator[Outcome]:
+        """After `apply`, add the photos, from the one at `start` on. Each one's outcome comes once it is stored."""
         if not (entries := self._intake.entries):
             return
         store, names = self._store, possible_ids(entries)
@@ -109,13 +115,17 @@ class Import:
         held, ended, renamed = people.ids(store), consent.barred(store, names), erased.present_ids(store, names)
         enroller = Enroller(store, settings)
         owners = Owners(entries, listed, held, ended, renamed, SamePerson(store, settings))
-        yield from enroller.enrol(entries, lambda entry: self._person(owners.of(entry)))
+        yield from enroller.enrol(entries[start:], lambda entry: self._person(owners.of(entry)))
 
     def without_photo(self) -> list[str]:
         """Those of the roster who consent, but of whom no photo is held."""
         have = {person.id for person in people.listing(self._store) if person.photos}
         lacking = [row.id for row in self._roster.rows.values() if row.id not in have and self._words(row.id)]
         return sorted(set(lacking) - consent.barred(self._store, lacking))
+
+    def consents(self, person: str) -> bool:
+        """Whether a photo with this id could be enrolled, as far as the roster goes."""
+        return not self._intake.roster or bool(person in self._roster.rows and self._words(person))
 
     def _words(self, person: str) -> str | None:
         """In which this person of the roster consents, if they do."""

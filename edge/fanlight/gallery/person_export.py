@@ -4,7 +4,7 @@ import json
 import zipfile
 from typing import IO, Any
 
-from fanlight.core.clock import iso_time
+from fanlight.core.clock import iso_time, local_time
 from fanlight.store import (
     audit,
     classes,
@@ -40,6 +40,7 @@ def summary(store: Store, person: str) -> dict[str, Any]:
             "from_hub": held.from_hub,
             "expired": held.expired,
             "groups": groups.of(store, held),
+            "classes": _present_classes(store, held.uid),
             "photos": [
                 {
                     "photo": face.id,
@@ -53,6 +54,12 @@ def summary(store: Store, person: str) -> dict[str, Any]:
             "hits": count,
             "last_seen": last and iso_time(last),
         }
+
+
+def _present_classes(store: Store, uid: str) -> list[str]:
+    now = local_time(store.clock.now())
+    present = {stay.class_id for stay in classes.stays_of(store, [uid]) if stay.until > now}
+    return sorted(each.name for each in classes.find_all(store, present))
 
 
 def _registers(store: Store, uid: str) -> dict[str, list[dict[str, Any]]]:

@@ -74,6 +74,12 @@ def _plain_meaning(cell: str) -> Meaning | None:
     return "pending" if is_pending(cell) else "yes" if is_plain_yes(cell) else "no" if is_refusal(cell) else None
 
 
+def meaning_of(words: str, answers: Iterable[Answer]) -> str | None:
+    """Of one wording by itself: what it plainly means, or has been said to."""
+    said = {each.key: each.meaning for each in answers if each.kind == "wording"}
+    return _plain_meaning(words) or said.get(folded(words))
+
+
 class Reading:
     """A roster read by the site's answers, of which a later one overrides an earlier."""
 

@@ -16,6 +16,12 @@ from fanlight.store.database import Store
 from fanlight.store.people import Person
 
 Change = Literal["gained", "withdrawn", "lapsed", "expired"]
+CHANGES: dict[Change, str] = {
+    "gained": "Gaining consent",
+    "withdrawn": "Losing consent, by withdrawal",
+    "lapsed": "Losing consent until they answer",
+    "expired": "Losing consent, by an expiry date that has passed",
+}
 
 
 @dataclass(frozen=True)

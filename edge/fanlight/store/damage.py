@@ -15,7 +15,7 @@ from fanlight.core.files import locked
 from fanlight.store import audit, erased, state
 from fanlight.store.damaged_database import DamagedDatabase
 from fanlight.store.database import Store
-from fanlight.store.sqlite import FILE, explained, read_only
+from fanlight.store.sqlite import FILE, drop_uploads, explained, read_only
 
 ASIDE = "set-aside-"
 MARK = "damaged"  # left by a service that met damage while it ran, for its next start
@@ -68,6 +68,8 @@ def replacing(folder: Path) -> Iterator[tuple[Path, Path | None]]:
         aside = next_aside(folder)
         yield new, aside if (folder / FILE).exists() else None
         if (folder / FILE).exists():
+            if _holds_uploads(folder) and not is_damaged(folder):
+                drop_uploads(folder)
             aside.mkdir(mode=0o700)
             # The database goes first: SQLite discards a log that it finds beside an empty one.
             for name in (FILE, f"{FILE}-wal", f"{FILE}-shm"):
@@ -76,6 +78,11 @@ def replacing(folder: Path) -> Iterator[tuple[Path, Path | None]]:
         for name in (f"{FILE}-wal", f"{FILE}-shm", MARK):  # someone may have moved the database away without them
             (folder / name).unlink(missing_ok=True)
         keep_new_files(new, folder)
+
+
+def _holds_uploads(folder: Path) -> bool:
+    with closing(DamagedDatabase(folder)) as old:
+        return any(old.rows("uploads", "uid"))
 
 
 def keep_new_files(new: Path, folder: Path) -> None:
@@ -126,7 +133,7 @@ def _may_hold(store: Store, path: Path, hashes: set[str]) -> bool:
         held = set(erased.id_hashes(store, (row["id"] or "" for row in old.rows("people", "id"))))
         key = state.PROOF_KEY.get(store)
         held |= {erased.keyed_hash(key, row["digest"] or "") for row in old.rows("faces", "digest")}
-        return bool(held & hashes or old.harmed)
+        return bool(held & hashes or old.harmed) or _holds_uploads(path)
 
 
 def _delete(store: Store, path: Path, why: str) -> None:

@@ -128,7 +128,7 @@ def find(store: Store, name: str, to_change: bool = False) -> Door | None:
 
 def require(store: Store, name: str, to_change: bool = False) -> Door:
     if not (door := find(store, name, to_change)):
-        raise RecordError(f"There is no door {tidy(name)!r}; `fanlight hub doors list` shows them")
+        raise RecordError(f"There is no door {tidy(name)!r}", hint="`fanlight hub doors list` shows them")
     return door
 
 

@@ -21,7 +21,7 @@ from fanlight.core.errors import FullError, RecordError, SettingsError, StoreErr
 from fanlight.core.files import replace_file
 from fanlight.store import postgres_schema
 from fanlight.store.connection import Connection, Mode, Values
-from fanlight.store.sqlite import SqliteConnection, schema
+from fanlight.store.sqlite import UPLOAD_TABLES, SqliteConnection, schema
 
 MAX_CONNECTIONS = 16  # of one process
 WAIT_SECONDS = 10
@@ -197,6 +197,8 @@ class PostgresConnection(Connection):
         with self.transaction("read"), closing(SqliteConnection(folder)) as copy, copy.transaction("exclusive"):
             # The tables that triggers write come last, to be emptied of what copying the others has put in them.
             for name, table in sorted(schema().items(), key=lambda each: each[0] in postgres_schema.TRIGGERED):
+                if name in UPLOAD_TABLES:
+                    continue
                 copy.execute(f"delete from {name}")
                 with self._driver.cursor("copy", binary=True) as rows:
                     rows.itersize = 1000

@@ -13,7 +13,7 @@ from fanlight.store import lessons, marks, retention_clock, state
 from fanlight.store.connection import Row, from_row
 from fanlight.store.damaged_database import DamagedDatabase, copy_rows
 from fanlight.store.database import Store
-from fanlight.store.sqlite import SqliteConnection, schema
+from fanlight.store.sqlite import UPLOAD_TABLES, SqliteConnection, schema
 
 Value = TypeVar("Value")
 COUNT_TABLES = ("counts", "expression_counts", "count_shares", "withdrawn_hits", "released_hits")
@@ -69,7 +69,7 @@ class Salvage:
         """Fill a door's empty database. The hub's photos are left: it sends them quicker than templates are made."""
         for key in SITE_STATE:
             key.set(self._store, self.value(key))
-        self.tables(*(table for table in schema() if table not in NOT_COPIED))
+        self.tables(*(table for table in schema() if table not in (*NOT_COPIED, *UPLOAD_TABLES)))
         copy_rows(self._db, "faces", self._own_faces())
         self.hits()
 

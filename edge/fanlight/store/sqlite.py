@@ -24,6 +24,7 @@ FILE = "fanlight.db"
 BUSY_SECONDS = 30
 LOG_BYTES = 8_000_000  # after one large write, the log shrinks back to this
 FAULTS = {sqlite3.SQLITE_FULL: FullError, sqlite3.SQLITE_CORRUPT: DamagedError, sqlite3.SQLITE_NOTADB: DamagedError}
+UPLOAD_TABLES = ("uploads", "upload_rows", "upload_photos", "upload_notes")  # no copy of the data holds their rows
 KINDS = {"text": str, "integer": int, "boolean": int, "real": float, "blob": bytes}
 # FULL, or a power cut may take back the last commits.
 PRAGMAS = ("synchronous = full", "foreign_keys = on", "secure_delete = on", f"journal_size_limit = {LOG_BYTES}")
@@ -46,6 +47,13 @@ def explained(folder: Path) -> Iterator[None]:
 
 def read_only(folder: Path) -> sqlite3.Connection:
     return sqlite3.connect(f"{(folder / FILE).absolute().as_uri()}?mode=ro", uri=True)
+
+
+def drop_uploads(folder: Path) -> None:
+    """Take what waited to be imported out of a copy of the database, where nothing would ever delete it."""
+    with explained(folder), closing(Database(folder / FILE, execute_plugins=False)) as copy:
+        if copy["uploads"].exists() and copy["uploads"].count:
+            copy.executescript("pragma foreign_keys = on; delete from uploads; vacuum")
 
 
 @cache
@@ -158,6 +166,7 @@ class SqliteConnection(Connection):
     def copy_to(self, folder: Path) -> None:
         with explained(self.folder):
             self.driver.execute("vacuum into ?", [str(folder / FILE)])
+        drop_uploads(folder)
 
     def close(self) -> None:
         self.driver.close()

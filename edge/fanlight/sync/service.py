@@ -14,7 +14,7 @@ from fanlight.core.machine import clock_check, disk_check
 from fanlight.core.settings import Settings
 from fanlight.gallery import erasure
 from fanlight.gallery.gallery import Gallery
-from fanlight.store import damage
+from fanlight.store import damage, uploads
 from fanlight.store.database import Store
 from fanlight.store.upkeep import Upkeep, release_reserve
 from fanlight.store.workers import Worker
@@ -37,6 +37,7 @@ class Service:
         self._refresher = Worker("Gallery updates", self.gallery.refresh, 0.25, 5)
         self.workers = [self._refresher, Worker("Upkeep", Upkeep(settings.keep_hits_days), 1, 10)]
         self.workers.append(Worker("Withdrawals", erasure.delete_withdrawn_faces, 10))
+        self.workers.append(Worker("Uploads", self._import_uploads, 1, 10))
         self.workers.append(Worker(JOB, RegisterUpkeep(settings), 1, 10))
         self._listeners = [Listener(name, settings, self.name) for name in settings.listeners]
         self.senders = [listener.worker for listener in self._listeners]  # they try once more at the end
@@ -46,6 +47,12 @@ class Service:
         with suppress(SyncError):  # it has no hub; or the link is damaged, which its health says
             return link.require(self.folder).door
         return socket.gethostname()
+
+    def _import_uploads(self, store: Store) -> None:
+        if uploads.listing(store):
+            from fanlight.gallery import upload_worker  # it loads what reads rosters and photos
+
+            upload_worker.work(store, self.settings, self.stop)
 
     def open(self) -> Store:
         return Store(self.folder, self.clock, self.settings.hub.database)

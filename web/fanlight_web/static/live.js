@@ -55,6 +55,7 @@ export function watch(view) {
 
   // A door that hangs or loses power closes no connection, so only the silence tells.
   function judge() {
+    if (!view.isConnected) return stream?.close(); // a form's answer has taken its place
     if (Date.now() - shownAt < STALE_MILLISECONDS) return;
     marks.replaceChildren();
     if (!stream || stream.readyState === EventSource.CLOSED || Date.now() - openedAt < STALE_MILLISECONDS) return; // `connect` has spoken
@@ -66,7 +67,7 @@ export function watch(view) {
   function connect() {
     stream?.close();
     say(trouble.textContent || "Connecting to the camera…");
-    if (document.hidden || (holder && !holder.open)) return;
+    if (document.hidden || !view.isConnected || (holder && !holder.open)) return;
     openedAt = Date.now();
     const opened = (stream = new EventSource(view.dataset.live));
     let failures = 0;

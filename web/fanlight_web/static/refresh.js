@@ -8,7 +8,7 @@ export function keepFresh(part) {
   let [last, freshAt, isAsking] = [null, Date.now(), false];
 
   async function refresh() {
-    if (document.hidden || isAsking) return;
+    if (document.hidden || isAsking || !part.isConnected) return;
     const askedAt = Date.now();
     isAsking = true;
     try {
@@ -17,6 +17,7 @@ export function keepFresh(part) {
       if (!response.ok) return;
       const html = await response.text();
       if (html !== last) show(part, (last = html));
+      if (part.querySelector("[data-reload]")) return location.reload(); // what it was watching is over
       freshAt = askedAt;
       judge();
     } catch {
