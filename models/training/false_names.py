@@ -28,8 +28,8 @@ CONDITIONS = ("clear", "poor", "mask")
 
 def named(crops: list[np.ndarray], templates: np.ndarray, probes: list[Probe]) -> int:
     """How many of the probes a gallery of these faces names, at the default rate."""
-    owners, sizes = [str(row) for row in range(len(crops))], np.array([len(crops)])
-    variants = [Index(each, owners, sizes, each[:1], np.ones(1)) for each in templates.swapaxes(0, 1)]
+    owners = [str(row) for row in range(len(crops))]
+    variants = [Index.unclustered(each, owners) for each in templates.swapaxes(0, 1)]
     decider, rate = Decider(Default(), variants, lambda row: [crops[int(row)]], {}), Settings().false_name_rate
     return sum(decider.decide(probe, rate, "exhaustive").person is not None for probe in probes)
 

@@ -35,7 +35,7 @@ def templates(role):
 def gallery_of(roles, min_scores=None, crops_of=None):
     """`roles` gives each id's face. Returns a function from a probe to its match."""
     vectors = np.array([templates(role) for role in roles.values()]).swapaxes(0, 1)
-    variants = [Index(each, list(roles), np.array([len(roles)]), each[:1], np.ones(1)) for each in vectors]
+    variants = [Index.unclustered(each, list(roles)) for each in vectors]
     decider = Decider(MATCHER, variants, crops_of or (lambda person: [crop(roles[person])]), min_scores or {})
     return lambda probe: decider.decide(probe, 0.001, "exhaustive")
 
@@ -127,7 +127,7 @@ def test_a_face_that_resembles_many_of_a_small_gallery_needs_more():
     rng, probe = np.random.default_rng(0), replace(taken_for("blue", 0.45), views=())
     for likeness, why_not in ((0, None), (0.25, WhyNot.RESEMBLES_MANY)):
         vectors = np.vstack([templates("blue")[BARE], made_up(20, rng) * 0.9 + likeness * probe.vector])
-        index = Index(vectors, [str(row) for row in range(21)], np.array([21]), vectors[:1], np.ones(1))
+        index = Index.unclustered(vectors, [str(row) for row in range(21)])
         assert Decider(MATCHER, [index], lambda _: [], {}).decide(probe, 0.001, "exhaustive").why_not == why_not
 
 

@@ -76,7 +76,7 @@ def add_photos(person: Person) -> list[Outcome]:
 
 def _enrol(person: NewPerson) -> list[Outcome]:
     entries = _entries()
-    outcomes = list(Enroller(store(), service().settings).enrol(entries, lambda _: person))
+    outcomes = list(Enroller(store(), service().settings, service().gallery).enrol(entries, lambda _: person))
     service().gallery.refresh(store())
     return outcomes
 

@@ -12,7 +12,7 @@ import numpy as np
 from fanlight.evaluate.faces import Faces
 from fanlight.features.fusion import hog_vector, lbp_vector, unit
 from fanlight.gallery import clusters
-from fanlight.gallery.index import Index, Way
+from fanlight.gallery.index import Block, Index, Way
 from fanlight.gallery.matchers import Classic, Default, Matcher, Probe, ProjectedClassic
 
 
@@ -64,15 +64,18 @@ def clustered(vectors: np.ndarray, owners: np.ndarray) -> Index:
     parts = clusters.partition(vectors, math.isqrt(len(vectors)))
     members = [vectors[parts == part] for part in range(parts.max() + 1)]
     centres = np.stack([unit(each.sum(0)) for each in members])
-    qualities = [clusters.silhouette(each, centres[at], np.delete(centres, at, 0)) for at, each in enumerate(members)]
-    order = parts.argsort(kind="stable")
-    return Index(vectors[order], owners[order].tolist(), np.bincount(parts), centres, np.array(qualities), first_look=0)
+    blocks = [
+        Block(each, owners[parts == at].tolist(), centre, clusters.silhouette(each, centre, np.delete(centres, at, 0)))
+        for at, (each, centre) in enumerate(zip(members, centres, strict=True))
+    ]
+    return Index(blocks, first_look=0)
 
 
 def _convincing(index: Index) -> float:
     """The score that only 1 template in 100 reaches with someone else's."""
     owners, sample = np.array(index.owners), np.s_[:: len(index.owners) // 2000 + 1]
-    scores = np.where(owners[sample, None] == owners, -1, index.vectors[sample] @ index.vectors.T)
+    vectors = np.concatenate([block.vectors for block in index.blocks])
+    scores = np.where(owners[sample, None] == owners, -1, vectors[sample] @ vectors.T)
     return float(np.quantile(scores.max(1), 0.99))
 
 

@@ -1,5 +1,6 @@
 """Adds photos to the gallery."""
 
+import datetime
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -17,6 +18,8 @@ from fanlight.core.settings import Settings
 from fanlight.gallery import consent, indexing
 from fanlight.gallery.consent import NewPerson
 from fanlight.gallery.folders import Entry
+from fanlight.gallery.gallery import Gallery
+from fanlight.gallery.loading import LoadedModel
 from fanlight.gallery.lookalikes import Lookalikes
 from fanlight.gallery.matchers import BARE, MATCHERS
 from fanlight.gallery.portraits import Portrait, take_portrait
@@ -68,13 +71,21 @@ def _refusing(outcome: Outcome) -> Iterator[None]:
 
 
 class Enroller:
-    """Finds the face in each photo, and stores it with its templates under its person."""
+    """Finds the face in each photo, and stores it with its templates under its person.
 
-    def __init__(self, store: Store, settings: Settings) -> None:
-        self._store, self._matcher = store, MATCHERS[settings.matcher]()
+    Give it the `gallery` if one is in memory, and it need not read the templates to look for look-alikes.
+    """
+
+    def __init__(self, store: Store, settings: Settings, gallery: Gallery | None = None) -> None:
+        self._store, self._matcher = store, gallery.matcher if gallery else MATCHERS[settings.matcher]()
         self._finder = FaceFinder(models.network)
-        indexing.bring_up_to_date(store, self._matcher)
-        self._lookalikes = Lookalikes(store, self._matcher)
+        if gallery:
+            gallery.refresh(store)
+            index = gallery.index
+        else:
+            indexing.bring_up_to_date(store, self._matcher)
+            index = LoadedModel(self._matcher.models[BARE]).refreshed(store, datetime.date.today()).index
+        self._lookalikes = Lookalikes(store, self._matcher, index)
 
     def enrol(self, entries: Sequence[Entry], identify: Callable[[Entry], NewPerson]) -> Iterator[Outcome]:
         """An outcome for each entry, in order, once it is safely stored. `identify` may refuse with a PhotoError."""

@@ -17,11 +17,13 @@ from fanlight.core.settings import Settings
 from fanlight.core.values import Face, Match, WhyNot
 from fanlight.gallery import indexing
 from fanlight.gallery.decision import Decider
-from fanlight.gallery.matchers import MATCHERS, Probe
+from fanlight.gallery.index import Index
+from fanlight.gallery.loading import LoadedModel
+from fanlight.gallery.matchers import BARE, MATCHERS, Default, Probe
 from fanlight.harvest.align import SIDE, align
 from fanlight.harvest.finder import FaceFinder
 from fanlight.harvest.quality import frontality
-from fanlight.store import faces, people, retention_clock, state, templates
+from fanlight.store import faces, retention_clock, state, templates
 from fanlight.store.database import Store
 
 
@@ -38,24 +40,34 @@ class SearchResult:
 class _Snapshot:
     """The gallery at one moment."""
 
+    variants: list[LoadedModel]
     decider: Decider
     names: dict[str, str]
 
 
 class Gallery:
-    """The gallery as last loaded. One thread may refresh it while another matches.
-
-    A hub seldom matches, so it loads `on_demand`: after a change, not until the next match.
-    """
+    """The gallery as last loaded. One thread may refresh it while another matches."""
 
     def __init__(self, store: Store, settings: Settings, on_demand: bool = False) -> None:
         self.matcher, self._settings = MATCHERS[settings.matcher](), settings
-        self._on_demand, self._open_store, self._refreshing = on_demand, store.another, threading.Lock()
+        self._open_store, self._refreshing = store.another, threading.Lock()
         self._version: tuple[int, datetime.date] | None = None
-        self._snapshot: _Snapshot | None = None
-        self.people = 0  # who may be named
+        self._last_face = 0  # of those that are known to have their templates
+        # The classic matchers' scores lie too close together for sketches to rank them.
+        may_sketch = isinstance(self.matcher, Default) and settings.search == "doubting"
+        self._snapshot = self._snapshot_of([LoadedModel(model, may_sketch) for model in self.matcher.models])
         self.age: float | None = None
         self.refresh(store)
+
+    @property
+    def index(self) -> Index:
+        """The templates of bare faces."""
+        return self._snapshot.variants[BARE].index
+
+    @property
+    def people(self) -> int:
+        """How many may be named."""
+        return self.index.people
 
     @property
     def is_stale(self) -> bool:
@@ -63,32 +75,33 @@ class Gallery:
         return self.age is not None and self.age > self._settings.sync.stale_days * DAY
 
     def name_of(self, person: str | None) -> str | None:
-        return None if person is None else self._loaded().names.get(person)
+        return None if person is None else self._snapshot.names.get(person)
 
     def refresh(self, store: Store) -> None:
         """Take in whatever has changed in the store."""
         with self._refreshing:
             age = _age(store)
             if _version(store) != self._version:
-                indexing.bring_up_to_date(store, self.matcher)
+                self._make_missing_templates(store)
                 with store.reading():
-                    version = _version(store)
-                    self._snapshot = None if self._on_demand else self._load(store)
-                    self._version, self.people = version, templates.count_people(store, version[1])
+                    version, held = _version(store), self._snapshot.variants
+                    variants = [each.refreshed(store, version[1]) for each in held]
+                if variants != held:
+                    self._snapshot = self._snapshot_of(variants)
+                self._version = version
             self.age = age
 
-    def _loaded(self) -> _Snapshot:
-        if snapshot := self._snapshot:
-            return snapshot
-        with self._refreshing, self._open_store() as store:
-            self._snapshot = snapshot = self._snapshot or self._load(store)
-        return snapshot
+    def _make_missing_templates(self, store: Store) -> None:
+        # Another release, run on the same data, drops all of this one's templates when it makes its own.
+        after = self._last_face if templates.cluster_revisions(store, self.matcher.models[BARE]) else 0
+        last_face = templates.last_face(store)
+        indexing.bring_up_to_date(store, self.matcher, after)
+        self._last_face = last_face
 
-    def _load(self, store: Store) -> _Snapshot:
-        with store.reading():
-            variants = [indexing.load_index(store, model, datetime.date.today()) for model in self.matcher.models]
-            decider = Decider(self.matcher, variants, partial(_crops_of, self._open_store), people.min_scores(store))
-            return _Snapshot(decider, people.names(store))
+    def _snapshot_of(self, variants: list[LoadedModel]) -> _Snapshot:
+        indexes, crops_of = [each.index for each in variants], partial(_crops_of, self._open_store)
+        decider = Decider(self.matcher, indexes, crops_of, variants[BARE].min_scores())
+        return _Snapshot(variants, decider, variants[BARE].names())
 
     def search(self, image: np.ndarray, max_faces: int | None = None) -> list[SearchResult]:
         """Who is in a photo, from the largest face down."""
@@ -105,7 +118,7 @@ class Gallery:
         `sure_only` is for a face that is not yet worth a second opinion.
         """
         rate = self._settings.false_name_rate / tries
-        match = self._loaded().decider.decide(probe, rate, self._settings.search, sure_only)
+        match = self._snapshot.decider.decide(probe, rate, self._settings.search, sure_only)
         return replace(match, person=None, why_not=WhyNot.STALE_GALLERY) if self.is_stale else match
 
 

@@ -1,7 +1,5 @@
 """Keeps each model's templates filed under clusters. A change touches only the clusters that it concerns."""
 
-import datetime
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
@@ -9,7 +7,6 @@ import numpy as np
 from fanlight.core.images import from_jpeg
 from fanlight.features.fusion import unit
 from fanlight.gallery import clusters
-from fanlight.gallery.index import Index
 from fanlight.gallery.matchers import Matcher
 from fanlight.store import templates
 from fanlight.store.database import Store
@@ -68,10 +65,13 @@ def templates_of(crop: bytes, matcher: Matcher) -> list[np.ndarray]:
     return [] if not crop or (image := from_jpeg(crop)) is None else matcher.templates(image)
 
 
-def bring_up_to_date(store: Store, matcher: Matcher) -> None:
-    """Make this matcher's templates for each face that lacks them, and drop those of its older versions."""
+def bring_up_to_date(store: Store, matcher: Matcher, after: int = 0) -> None:
+    """Make this matcher's templates for each face that lacks them, and drop those of its older versions.
+
+    Faces up to the number `after` are known to have theirs.
+    """
     model, since = matcher.models[0], templates.last_id(store)
-    if not (faces := templates.faces_lacking(store, model)):
+    if not (faces := templates.faces_lacking(store, model, after)):
         return
     for start in range(0, len(faces), BATCH):
         crops = templates.crops_lacking(store, model, faces[start : start + BATCH])
@@ -81,12 +81,3 @@ def bring_up_to_date(store: Store, matcher: Matcher) -> None:
     templates.delete_other_versions(store, matcher.name, matcher.version)
     for model in matcher.models:
         rebalance(store, model, since)
-
-
-def load_index(store: Store, model: str, today: datetime.date) -> Index:
-    """The templates of everyone who may be named on that day."""
-    with store.reading():
-        (homes, owners, vectors), held = templates.searchable(store, model, today), templates.clusters(store, model)
-    members = Counter(homes)
-    kept, sizes = np.array([each in members for each in held.ids.tolist()], bool), np.array([*members.values()], int)
-    return Index(vectors, owners, sizes, held.centres[kept], held.qualities[kept])

@@ -4,18 +4,19 @@ import datetime
 
 import numpy as np
 
-from fanlight.gallery import indexing
+from fanlight.gallery.index import Index
 from fanlight.gallery.matchers import BARE, Matcher
 from fanlight.gallery.thresholds import Tail, Threshold
+from fanlight.store import templates
 from fanlight.store.database import Store
 
 FALSE_ALARMS = 0.0002  # stricter than a door, or a large intake would bury its true warnings in false ones
 AGREEING_RATE = 0.04  # in the smallest gallery, which is once in 10,000 pairs of strangers
 
 
-def alike_score(matcher: Matcher, templates: int) -> float:
+def alike_score(matcher: Matcher, count: int) -> float:
     """The score above which two photos, among so many, are likely to be of one person."""
-    return Threshold.of(Tail.of(matcher, BARE), FALSE_ALARMS, templates).score
+    return Threshold.of(Tail.of(matcher, BARE), FALSE_ALARMS, count).score
 
 
 def agreeing_score(matcher: Matcher) -> float:
@@ -24,11 +25,12 @@ def agreeing_score(matcher: Matcher) -> float:
 
 
 class Lookalikes:
-    """Holds every template, expired people's too, and each new one as it comes."""
+    """Compares each new template with those of the index, with those of expired people, and with earlier new ones."""
 
-    def __init__(self, store: Store, matcher: Matcher) -> None:
-        index = indexing.load_index(store, matcher.models[BARE], datetime.date.min)
-        self._matcher, self._blocks, self._owners = matcher, [index.vectors] if index.owners else [], list(index.owners)
+    def __init__(self, store: Store, matcher: Matcher, index: Index) -> None:
+        expired, vectors = templates.of_expired(store, matcher.models[BARE], datetime.date.today())
+        self._blocks = [block.vectors for block in index.blocks] + ([vectors] if expired else [])
+        self._matcher, self._owners = matcher, index.owners + expired
 
     def check(self, people: list[str], vectors: np.ndarray) -> list[list[str]]:
         """The warnings for each new template, against all that came before it."""

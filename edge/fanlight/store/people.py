@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from fanlight.core.errors import RecordError
 from fanlight.core.text import fault_in, searchable, tidy
-from fanlight.store import audit, erased
+from fanlight.store import audit, erased, templates
 from fanlight.store.connection import as_row, stored_as
 from fanlight.store.database import Store
 
@@ -66,7 +66,9 @@ def save(store: Store, person: Person) -> None:
     """Write a new or changed person. Read them in the same transaction, or another's change may be undone."""
     row = as_row(person) | {"search_text": searchable(f"{person.name} {person.id}")}
     row.pop("photos", None)
-    store.db.upsert("people", "uid", row)
+    with store.writing():
+        store.db.upsert("people", "uid", row)
+        templates.revise_clusters_of(store, person.id)
 
 
 def change(store: Store, person: str, action: str, **fields: Any) -> Person:
@@ -163,16 +165,6 @@ def count_from_hub(store: Store) -> int:
 
 def count_to_review(store: Store) -> int:
     return store.db.count("people", "consent_doubtful")
-
-
-def names(store: Store) -> dict[str, str]:
-    """By id, of those whose consent is given."""
-    return dict(store.db.rows("select id, name from people where consent_state = 'given'"))
-
-
-def min_scores(store: Store) -> dict[str, float]:
-    """By id, of those who need more than the usual score."""
-    return dict(store.db.rows("select id, least_score from people where least_score > 0"))
 
 
 def listing(store: Store, text: str = "", after: str = "", limit: int = NO_LIMIT) -> list[ListedPerson]:

@@ -1,9 +1,15 @@
-"""Each model's templates, and the clusters that they are filed under."""
+"""Each model's templates, and the clusters that they are filed under.
+
+A cluster gets a new revision with every change to it, to its templates or to their people. Whoever holds the gallery in
+memory reads only such clusters again, so any new way to write those must give one too.
+"""
 
 import datetime
+import secrets
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 
@@ -31,6 +37,24 @@ class Clusters:
     ids: np.ndarray
     centres: np.ndarray
     qualities: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Searchable:
+    """One cluster, with only those members who may be named."""
+
+    cluster: int
+    centre: np.ndarray
+    quality: float
+    vectors: np.ndarray
+    owners: list[str]  # the person of each vector
+    names: dict[str, str]  # by id
+    min_scores: dict[str, float]  # by id, of those who need more than the usual score
+
+
+def _new_revision() -> int:
+    """It is random, because a count would repeat itself after a restore."""
+    return secrets.randbits(62)
 
 
 def encode(vector: np.ndarray) -> bytes:
@@ -62,25 +86,51 @@ def add(store: Store, model: str, faces: Sequence[int], vectors: Sequence[np.nda
     ]
     with store.writing():
         store.db.insert("templates", rows)
-        grown = [(count, home) for home, count in Counter(homes).items()]
-        store.db.execute_many("update clusters set size = size + ? where id = ?", grown)
+        grown = [(count, _new_revision(), home) for home, count in Counter(homes).items()]
+        store.db.execute_many("update clusters set size = size + ?, revision = ? where id = ?", grown)
 
 
 def of_faces(store: Store, faces: Collection[int]) -> list[Template]:
     return store.db.records(Template, "select * from templates where face in ? order by id", [list(faces)])
 
 
-def searchable(store: Store, model: str, today: datetime.date) -> tuple[list[int], list[str], np.ndarray]:
-    """The cluster, person and vector of each template of everyone who may be named today, cluster by cluster."""
-    sql = f"select cluster, person, vector {_OF_PEOPLE} where model = ? and {_MAY_BE_NAMED} order by cluster"
+def searchable(store: Store, ids: Collection[int], today: datetime.date) -> list[Searchable]:
+    """Those of these clusters in which anyone may be named today."""
+    with store.reading():
+        held = store.db.rows("select id, centre, quality from clusters where id in ?", [list(ids)])
+        sql = f"select cluster, person, name, least_score, vector {_OF_PEOPLE} where cluster in ? and {_MAY_BE_NAMED}"
+        rows = store.db.rows(f"{sql} order by cluster, templates.id", [list(ids), today.isoformat()])
+    found, members_of = [], {cluster: list(group) for cluster, group in groupby(rows, lambda row: row[0])}
+    for cluster, centre, quality in (row for row in held if row[0] in members_of):
+        _, owners, names, scores, blobs = zip(*members_of[cluster], strict=True)
+        vectors = matrix([centre, *blobs])  # together, so that even a lone template must have the right length
+        raised = {person: score for person, score in zip(owners, scores, strict=True) if score > 0}
+        named = dict(zip(owners, names, strict=True))
+        found.append(Searchable(cluster, vectors[0], quality, vectors[1:], list(owners), named, raised))
+    return found
+
+
+def of_expired(store: Store, model: str, today: datetime.date) -> tuple[list[str], np.ndarray]:
+    """The person and vector of each template of those whose consent was given, but has expired."""
+    sql = f"select person, vector {_OF_PEOPLE} where model = ? and consent_state = 'given' and expires < ?"
     rows = store.db.rows(sql, [model, today.isoformat()])
-    return [row[0] for row in rows], [row[1] for row in rows], matrix([row[2] for row in rows])
+    return [row[0] for row in rows], matrix([row[1] for row in rows])
 
 
-def count_people(store: Store, today: datetime.date) -> int:
-    """How many may be named today, and have a face to be named by."""
-    has_face = "exists (select 1 from faces where person = people.id)"
-    return store.db.count("people", f"{_MAY_BE_NAMED} and {has_face}", [today.isoformat()])
+def cluster_revisions(store: Store, model: str) -> dict[int, int]:
+    return dict(store.db.rows("select id, revision from clusters where model = ?", [model]))
+
+
+def clusters_expiring(store: Store, model: str, first: datetime.date, last: datetime.date) -> set[int]:
+    """The clusters of those who may be named on the first of these days, but not on the last."""
+    sql = f"select cluster {_OF_PEOPLE} where model = ? and expires >= ? and expires < ?"
+    return set(store.db.column(sql, [model, first.isoformat(), last.isoformat()]))
+
+
+def revise_clusters_of(store: Store, person: str) -> None:
+    """Note that the person with this id has changed."""
+    theirs = "select cluster from faces join templates on face = faces.id where person = ?"
+    store.db.execute(f"update clusters set revision = ? where id in ({theirs})", [_new_revision(), person])
 
 
 def last_id(store: Store) -> int:
@@ -88,12 +138,17 @@ def last_id(store: Store) -> int:
 
 
 def revision(store: Store) -> int:
-    """A number that changes whenever a person or a template does."""
+    """A number that changes whenever a person, a template or a cluster does."""
     return store.db.value("select revision from gallery")
 
 
-def faces_lacking(store: Store, model: str) -> list[int]:
-    return store.db.column(f"select id from faces where {_LACKING} order by id", [model])
+def last_face(store: Store) -> int:
+    return store.db.value("select max(id) from faces") or 0
+
+
+def faces_lacking(store: Store, model: str, after: int = 0) -> list[int]:
+    """The numbers, above `after`, of the faces that have no template of this model."""
+    return store.db.column(f"select id from faces where id > ? and {_LACKING} order by id", [after, model])
 
 
 def crops_lacking(store: Store, model: str, faces: Collection[int]) -> dict[int, bytes]:
@@ -122,11 +177,14 @@ def add_cluster(store: Store, model: str, centre: np.ndarray) -> int:
 
 
 def set_centre(store: Store, cluster: int, size: int, centre: np.ndarray) -> None:
-    store.db.execute("update clusters set size = ?, centre = ? where id = ?", [size, encode(centre), cluster])
+    sql = "update clusters set size = ?, centre = ?, revision = ? where id = ?"
+    with store.writing():
+        store.db.execute(sql, [size, encode(centre), _new_revision(), cluster])
+        store.db.execute("update gallery set revision = revision + 1")  # no trigger watches the clusters
 
 
 def set_quality(store: Store, cluster: int, quality: float) -> None:
-    store.db.execute("update clusters set quality = ? where id = ?", [quality, cluster])
+    store.db.execute("update clusters set quality = ?, revision = ? where id = ?", [quality, _new_revision(), cluster])
 
 
 def delete_cluster(store: Store, cluster: int) -> None:
