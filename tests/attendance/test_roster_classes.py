@@ -32,5 +32,5 @@ def test_a_roster_brings_back_nobody_erased_and_takes_the_retired_off_their_clas
     take(college, "id,consent,Classes\nann,yes,10A\nbo,yes,10A\ncy,yes,10A\n")
     (tutor_group,) = (each for each in membership.listing(college.store) if each["class"] == "10A")
     assert (tutor_group["members"], people.find(college.store, "cy")) == (2, None)
-    take(college, "id,consent,Classes\nbo,yes,10A\n", retire=True)
+    take(college, "id,consent,Classes\nann,yes,10A\n", retire=True)
     assert membership.listing(college.store)[0]["members"] == 1

@@ -99,8 +99,8 @@ class Import:
         return bool(new)
 
     def _classes(self, diff: RosterDiff) -> dict[str, tuple[str, ...]]:
-        """By id on record. Whoever is retired leaves theirs."""
-        found: dict[str, tuple[str, ...]] = dict.fromkeys(diff.left if self._intake.retire else [], ())
+        """By id on record. On retiring, whoever is not listed leaves theirs, even if they have withdrawn."""
+        found: dict[str, tuple[str, ...]] = dict.fromkeys(people.ids(self._store) if self._intake.retire else [], ())
         for row in self._roster.rows.values():
             person = diff.misspelt.get(row.id, row.id)
             found[person] = (*found.get(person, ()), *row.classes)
