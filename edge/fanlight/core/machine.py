@@ -1,5 +1,6 @@
-"""The state of the machine: heat, power, disk and clock."""
+"""The state of the machine: cores, memory, heat, power, disk and clock."""
 
+import os
 import shutil
 import subprocess
 from contextlib import suppress
@@ -11,6 +12,23 @@ from fanlight.core.clock import Clock
 HOT = 80  # degrees Celsius, at which a Pi begins to slow itself
 LOW_DISK = 200_000_000
 THROTTLING = ("under-voltage", "capped speed", "throttling", "the heat limit")  # by bit; from bit 16, since boot
+CGROUPS = Path("/sys/fs/cgroup")
+
+
+def cores() -> int:
+    """How many this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def memory() -> int:
+    """In bytes: the machine's, or the limit of a container or systemd unit if that is less."""
+    limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
+    with suppress(OSError):
+        own = Path(Path("/proc/self/cgroup").read_text().rpartition("0::/")[2].strip())
+        for group in (own, *own.parents):
+            with suppress(OSError, ValueError):  # no limit reads as "max"
+                limits.append(int((CGROUPS / group / "memory.max").read_text()))
+    return min(limits)
 
 
 class Machine:

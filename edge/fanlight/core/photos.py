@@ -75,7 +75,7 @@ def read_bytes(path: Path) -> bytes:
         raise PhotoError(f"it cannot be read: {reason(error)}") from error
 
 
-def decode_photo(content: bytes) -> Photo:
+def decode_photo(content: bytes, max_memory: int = MAX_MEMORY) -> Photo:
     if not content:
         raise PhotoError("the file is empty")
     try:
@@ -85,7 +85,7 @@ def decode_photo(content: bytes) -> Photo:
             side, whole = max(opened.size), opened.width * opened.height
             step = max(side // WORKING_SIDE, 1)
             opened.draft(None, (max(opened.width // step, 1), max(opened.height // step, 1)))
-            if side > MAX_SIDE or len(content) + _memory_to_decode(opened, whole) > MAX_MEMORY:
+            if side > MAX_SIDE or len(content) + _memory_to_decode(opened, whole) > max_memory:
                 raise PhotoError(TOO_MUCH_MEMORY)
             picture = _reduced(opened)
             return Photo(cv2.cvtColor(np.asarray(picture), cv2.COLOR_RGB2BGR), side / max(picture.size))

@@ -2,11 +2,11 @@
 
 import datetime
 import hashlib
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -28,8 +28,13 @@ from fanlight.store import attention, audit, faces, people, templates
 from fanlight.store.database import Store
 from fanlight.store.faces import StoredFace
 
+if TYPE_CHECKING:
+    from fanlight.gallery.describing import Result
+
 BATCH = 32  # photos in a transaction: each commit waits for the disk
+MIN_PARALLEL = 1000  # photos; for fewer, the start of more processes would cost over a tenth of the work
 CROP_QUALITY = 95
+Identify = Callable[[Entry], NewPerson]
 
 
 @dataclass
@@ -51,6 +56,17 @@ class Outcome:
         return line | ({"warnings": self.warnings} if self.warnings else {})
 
 
+class _Photo:
+    """One entry, with what is known of it so far. Its bytes are not kept, since a batch of them may be large."""
+
+    def __init__(self, entry: Entry) -> None:
+        self.entry, self.outcome, self.digest = entry, Outcome(entry.file), ""
+
+    def read(self) -> bytes:
+        self.digest = hashlib.sha256(content := self.entry.read()).hexdigest()
+        return content
+
+
 @dataclass(frozen=True, eq=False)
 class _Accepted:
     """A photo that is fit to enrol, on its way to the store."""
@@ -59,6 +75,7 @@ class _Accepted:
     person: NewPerson
     digest: str
     portrait: Portrait
+    templates: list[np.ndarray] | None = None  # if another process has made them
 
 
 @contextmanager
@@ -87,43 +104,74 @@ class Enroller:
             index = LoadedModel(self._matcher.models[BARE]).refreshed(store, datetime.date.today()).index
         self._lookalikes = Lookalikes(store, self._matcher, index)
 
-    def enrol(self, entries: Sequence[Entry], identify: Callable[[Entry], NewPerson]) -> Iterator[Outcome]:
+    def enrol(self, entries: Sequence[Entry], identify: Identify) -> Iterator[Outcome]:
         """An outcome for each entry, in order, once it is safely stored. `identify` may refuse with a PhotoError."""
-        since = templates.last_id(self._store)
-        for start in range(0, len(entries), BATCH):
-            batch = [(Outcome(entry.file), entry) for entry in entries[start : start + BATCH]]
-            if accepted := self._examine(batch, identify):
-                # Stage by stage, and not photo by photo, since a network runs faster while it is in the cache.
-                vectors = [self._matcher.templates(each.portrait.crop) for each in accepted]
-                self._compare(accepted, vectors)
-                self._save(accepted, vectors)
-            yield from (outcome for outcome, _ in batch)
+        since, photos = templates.last_id(self._store), [_Photo(entry) for entry in entries]
+        with closing(self._described_ahead(photos, identify)) as ahead:
+            for start in range(0, len(photos), BATCH):
+                batch = {photo: next(ahead, None) for photo in photos[start : start + BATCH]}
+                if accepted := self._examine(batch, identify):
+                    # Stage by stage, and not photo by photo, since a network runs faster while it is in the cache.
+                    vectors = [each.templates or self._matcher.templates(each.portrait.crop) for each in accepted]
+                    self._compare(accepted, vectors)
+                    self._save(accepted, vectors)
+                yield from (photo.outcome for photo in batch)
         for model in self._matcher.models:
             indexing.rebalance(self._store, model, since)
 
-    def _examine(self, batch: list[tuple[Outcome, Entry]], identify: Callable[[Entry], NewPerson]) -> list[_Accepted]:
+    def _described_ahead(self, photos: list[_Photo], identify: Identify) -> Generator["Result", None, None]:
+        """What other processes make of the photos. It only spares work: each is still judged when its turn comes."""
+        if len(photos) >= MIN_PARALLEL:
+            from fanlight.gallery import describing
+
+            if (processes := describing.process_count()) > 1:
+                yield from describing.described(self._new_contents(photos, identify), self._matcher, processes)
+
+    def _new_contents(self, photos: list[_Photo], identify: Identify) -> Iterator[bytes | None]:
+        """The bytes of each photo, or None if it would now be refused or is already held."""
+        for start in range(0, len(photos), BATCH):
+            owners = dict[_Photo, str]()
+            for photo in (batch := photos[start : start + BATCH]):
+                with suppress(PhotoError, ConsentError):
+                    owners[photo] = identify(photo.entry).id
+            barred = consent.barred(self._store, owners.values())
+            for photo in batch:
+                content = None
+                with suppress(PhotoError):
+                    content = photo.read() if photo in owners and owners[photo] not in barred else None
+                yield None if not content or faces.has(self._store, owners[photo], photo.digest) else content
+
+    def _examine(self, batch: dict[_Photo, "Result"], identify: Identify) -> list[_Accepted]:
         """The photos that are new and fit to enrol. The outcomes of the others are filled in."""
-        known, accepted = [], []
-        for outcome, entry in batch:
-            with _refusing(outcome):
-                known.append((outcome, entry, identify(entry)))
-        ids = [person.id for _, _, person in known]
+        owners, accepted = dict[_Photo, NewPerson](), []
+        for photo in batch:
+            with _refusing(photo.outcome):
+                owners[photo] = identify(photo.entry)
+        ids = [person.id for person in owners.values()]
         barred, held = consent.barred(self._store, ids), {each.id: each for each in people.with_ids(self._store, ids)}
-        for outcome, entry, person in known:
-            with _refusing(outcome):
+        for photo, person in owners.items():
+            with _refusing(outcome := photo.outcome):
                 if person.id in barred:
                     consent.require_not_barred(self._store, person.id)
-                digest, outcome.person = hashlib.sha256(content := entry.read()).hexdigest(), person.id
-                if person.id not in held or not faces.has(self._store, person.id, digest):
-                    portrait = take_portrait(self._finder, decode_photo(content).image)
-                    outcome.warnings += portrait.warnings
-                    accepted.append(_Accepted(outcome, person, digest, portrait))
+                content, outcome.person = None if photo.digest else photo.read(), person.id
+                if person.id not in held or not faces.has(self._store, person.id, photo.digest):
+                    accepted.append(self._accept(photo, person, batch[photo], content))
+                    outcome.warnings += accepted[-1].portrait.warnings
                     continue
                 if held[person.id].consent_state == "none":
                     outcome.warnings.append("no consent is on record, so they are not matched")
                 if person.groups:
                     consent.add(self._store, person)
         return accepted
+
+    def _accept(self, photo: _Photo, person: NewPerson, result: "Result", content: bytes | None) -> _Accepted:
+        """Take another process's result, or else find the face here."""
+        if isinstance(result, PhotoError):
+            raise result
+        if result:
+            return _Accepted(photo.outcome, person, photo.digest, result.portrait, result.templates)
+        portrait = take_portrait(self._finder, decode_photo(content or photo.read()).image)
+        return _Accepted(photo.outcome, person, photo.digest, portrait)
 
     def _compare(self, accepted: list[_Accepted], vectors: list[list[np.ndarray]]) -> None:
         found = self._lookalikes.check(
