@@ -7,8 +7,6 @@ import unicodedata
 from dataclasses import dataclass
 from functools import cache
 
-from werkzeug.security import check_password_hash, generate_password_hash
-
 from fanlight.core.clock import HOUR
 from fanlight.core.errors import RecordError
 from fanlight.core.roles import ROLES, User
@@ -39,6 +37,8 @@ def _typed(password: str) -> str:
 
 
 def _hash(password: str) -> str:
+    from werkzeug.security import generate_password_hash  # a door with no page need not load Werkzeug
+
     if not MIN_PASSWORD_LENGTH <= len(password) <= MAX_PASSWORD_LENGTH or not password.isprintable():
         raise RecordError(f"A password needs {MIN_PASSWORD_LENGTH} to {MAX_PASSWORD_LENGTH} characters, on one line")
     return generate_password_hash(_typed(password))
@@ -124,11 +124,13 @@ def remove(store: Store, name: str) -> None:
 
 @cache
 def _decoy() -> str:
-    return generate_password_hash(secrets.token_hex())
+    return _hash(secrets.token_hex())
 
 
 def verify(store: Store, name: str, password: str, address: str = "") -> str | None:
     """The account's name, if the password is right. An unknown name takes as long to refuse as a wrong password."""
+    from werkzeug.security import check_password_hash
+
     attempt = sign_in_failures.add(store, digest(name.strip().lower()), address)
     known = _stored_name(store, name)
     hashed = store.db.value("select password_hash from accounts where name = ?", [known]) if known else None
