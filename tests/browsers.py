@@ -1,5 +1,6 @@
 """Steps that the tests in a real browser share."""
 
+import shutil
 from contextlib import contextmanager
 
 from playwright.sync_api import expect
@@ -10,6 +11,12 @@ from fanlight_web.server import serve
 from services import PASSWORD, running, standing
 
 expect.set_options(timeout=45_000)
+
+
+def launch(playwright):
+    """The system's Chromium, or else Playwright's own. A snap will not do, as it cannot see the tests' files."""
+    found = shutil.which("chromium")
+    return playwright.chromium.launch(executable_path=None if found and found.startswith("/snap/") else found)
 
 
 def sign_in(page, url, name="admin"):

@@ -1,7 +1,6 @@
 """How soon a name is on the page, and what viewers cost the pipeline."""
 
 import random
-import shutil
 import statistics
 import threading
 import time
@@ -14,6 +13,7 @@ import httpx
 import numpy as np
 from playwright.sync_api import sync_playwright
 
+from browsers import launch
 from crowds import add_people
 from fanlight.agent.agent import Agent
 from fanlight.core.settings import Settings
@@ -40,7 +40,7 @@ def name_on_the_page(data):
         running(agent, lambda _: scene["picture"] if time.time() >= scene["from"] else hall),
         sync_playwright() as playwright,
     ):
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page = launch(playwright).new_page()
         page.goto(site.first_link)
         for number in range(APPEARANCES):
             role, column = ENROLLED[number % len(ENROLLED)], chance.uniform(300, 650)

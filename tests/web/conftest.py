@@ -1,9 +1,9 @@
-import shutil
 from contextlib import ExitStack, contextmanager
 
 import pytest
 from playwright.sync_api import sync_playwright
 
+from browsers import launch
 from fanlight.agent.agent import Agent
 from fanlight.core.settings import Settings
 from fanlight.store import accounts
@@ -49,7 +49,7 @@ def admin(visit):
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield launch(playwright)
 
 
 @pytest.fixture
