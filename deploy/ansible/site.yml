@@ -7,6 +7,12 @@
         name: fanlight
         tasks_from: prepare
 
+    - name: Check a door's choices
+      ansible.builtin.import_role:
+        name: door
+        tasks_from: prepare
+      when: "'doors' in group_names"
+
     # A door that is switched off must not take the place of the first, trial door.
     - name: Note which doors answer
       ansible.builtin.group_by:

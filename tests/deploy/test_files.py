@@ -25,7 +25,9 @@ def run(*command, **options):
 
 
 def test_ansible_lint_s_production_profile_finds_nothing(tmp_path):
-    copy = shutil.copytree(ANSIBLE, tmp_path / "ansible", ignore=shutil.ignore_patterns("inventory", "build"))
+    copy = shutil.copytree(
+        ANSIBLE, tmp_path / "ansible", ignore=shutil.ignore_patterns("inventory", "build", "secrets")
+    )
     shutil.copytree(copy / "example", copy / "inventory")
     done = run("ansible-lint", "--offline", "--nocolor", "--strict", "--profile=production", cwd=copy)
     assert done.returncode == 0, done.stdout + done.stderr
@@ -33,14 +35,34 @@ def test_ansible_lint_s_production_profile_finds_nothing(tmp_path):
 
 
 @pytest.mark.skipif(not shutil.which("systemd-analyze") and not os.environ.get("CI"), reason="systemd is absent")
-@pytest.mark.parametrize("unit", ["fanlight-door.service", "fanlight-hub.service"])
-def test_systemd_accepts_the_unit_and_finds_it_hardened(unit, tmp_path):
-    file = shutil.copytree(ROOT / "firmware/systemd", tmp_path / "units") / unit
-    file.write_text(file.read_text().replace("/opt/fanlight/current/venv/bin", str(TOOLS)))
-    verified = run("systemd-analyze", "verify", "--recursive-errors=no", file)
+def test_systemd_accepts_the_units_and_finds_those_that_face_the_network_hardened(tmp_path):
+    folder = shutil.copytree(ROOT / "firmware/systemd", tmp_path / "units")
+    units = [file for file in folder.iterdir() if file.suffix in (".service", ".socket", ".timer")]
+    for file in units:  # the programs are not installed here
+        file.write_text(re.sub(r"(?m)^(Exec\w+=)\S+", r"\1/bin/true", file.read_text()))
+    verified = run("systemd-analyze", "verify", "--recursive-errors=no", *units)
     assert (verified.returncode, verified.stdout + verified.stderr) == (0, "")
-    rated = run("systemd-analyze", "security", "--offline=yes", "--threshold=30", file)
-    assert rated.returncode == 0, rated.stdout + rated.stderr
+    for name in ("fanlight-door", "fanlight-hub", "tang-fanlight@"):
+        rated = run("systemd-analyze", "security", "--offline=yes", "--threshold=30", folder / f"{name}.service")
+        assert rated.returncode == 0, rated.stdout + rated.stderr
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        ([], []),
+        (["dtoverlay=i2c-rtc,ds3231"], ["dtoverlay=i2c-rtc,ds3231"]),
+        (["dtoverlay=arducam-64mp"], ["camera_auto_detect=0", "dtoverlay=arducam-64mp"]),
+        (["[pi5]", "dtoverlay=imx290,cam0"], ["camera_auto_detect=0", "[pi5]", "dtoverlay=imx290,cam0"]),
+        ("dtoverlay=ov9281\n", ["camera_auto_detect=0", "dtoverlay=ov9281"]),
+        (["camera_auto_detect=1", "dtoverlay=imx519"], ["camera_auto_detect=1", "dtoverlay=imx519"]),
+        (["camera_auto_detect=0", "dtoverlay=rare"], ["camera_auto_detect=0", "dtoverlay=rare"]),
+    ],
+)
+def test_another_maker_s_camera_overlay_turns_detection_off_and_nothing_forces_it_on(lines, expected):
+    with_boot_lines = runpy.run_path(ANSIBLE / "filter_plugins/boot.py")["with_boot_lines"]
+    block = with_boot_lines((ROOT / "firmware/config.txt").read_text(), lines).splitlines()
+    assert [line for line in block if not line.startswith("#")] == ["[all]", "dtparam=watchdog=on", *expected]
 
 
 @pytest.mark.parametrize("profile", sorted((ROOT / "firmware/cameras").iterdir()), ids=lambda file: file.stem)
@@ -61,13 +83,15 @@ def test_settings_reach_the_host_as_they_were_written():
 
 
 @pytest.mark.parametrize(("system", "numpy"), [("bookworm", "1.24.2"), ("trixie", "2.2.4")])
-def test_the_lock_satisfies_pyproject_and_leaves_numpy_to_apt(system, numpy):
-    lock = (ROOT / f"deploy/locks/{system}.txt").read_text()
+@pytest.mark.parametrize("extra", [None, "postgres"])
+def test_the_lock_satisfies_pyproject_and_leaves_numpy_to_apt(system, numpy, extra):
+    lock = (ROOT / "deploy/locks" / (f"{system}-{extra}.txt" if extra else f"{system}.txt")).read_text()
     locked = dict(re.findall(r"^(\S+)==(\S+) \\\n +--hash=", lock, re.MULTILINE))
     assert "numpy" not in locked
     assert "://" not in lock
     locked["numpy"] = numpy
-    needs = map(Requirement, tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"])
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    needs = map(Requirement, project["optional-dependencies"][extra] if extra else project["dependencies"])
     unmet = [
         str(need)
         for need in needs

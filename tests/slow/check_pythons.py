@@ -33,7 +33,7 @@ def test_the_core_tests_pass(system, runtime, tmp_path):
     script = f"""
         set -e
         export OPENBLAS_NUM_THREADS=1 DEBIAN_FRONTEND=noninteractive
-        apt-get update -qq && apt-get install -y -qq {" ".join(WANTED)} >/dev/null
+        apt-get update -qq && apt-get install -y -qq --no-install-recommends {" ".join(WANTED)} >/dev/null
         python3 -m venv --system-site-packages /venv
         /venv/bin/pip install -q --find-links tools -r pins.txt {" ".join(wanted)}
         /venv/bin/pip install -q --no-deps dist/*.whl

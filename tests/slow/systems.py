@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+import zlib
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -14,8 +15,10 @@ from support import ROOT
 
 CACHE = Path(os.environ["FANLIGHT_SLOW_CACHE"])
 # What Pi OS Lite has from the start, and what the playbook asks apt for.
-STOCK = "systemd-sysv,dbus,sudo,openssh-server,python3,procps"
+STOCK = "systemd-sysv,dbus,sudo,openssh-server,python3,procps,e2fsprogs"
 WANTED = ["python3-apt", "python3-venv", "python3-numpy", "libopenblas0-pthread"]
+OFFERED = [*WANTED, "clevis", "fscrypt", "postgresql", "systemd-zram-generator", "tang-common"]
+FIRST_RELEASE = "71c8be4"
 
 
 class System(NamedTuple):
@@ -62,11 +65,12 @@ def making(folder):
 
 def stock_root(system):
     """With the packages that the playbook wants downloaded, as a repository in /srv/debs, but not installed."""
-    root = CACHE / f"{system.name}-amd64"
+    root = CACHE / f"{system.name}-amd64-{zlib.crc32(repr((STOCK, OFFERED)).encode()):x}"
     if not root.exists():
         with making(root) as part:
             run("debootstrap", "--variant=minbase", f"--include={STOCK}", system.name, part)
-            for step in (["clean"], ["update"], ["install", "--download-only", "--yes", *WANTED]):
+            download = "install", "--download-only", "--no-install-recommends", "--yes", *OFFERED
+            for step in (["clean"], ["update"], download):
                 run("chroot", part, "apt-get", *step)
             (part / "srv/debs").mkdir()
             for package in (part / "var/cache/apt/archives").glob("*.deb"):
@@ -75,6 +79,24 @@ def stock_root(system):
             (part / "etc/apt/sources.list").write_text("deb [trusted=yes] file:/srv/debs ./\n")
             (part / "etc/pip.conf").write_text("[global]\nno-index = true\nfind-links = /srv/wheels\n")
             index_packages(part)
+    return root
+
+
+def bootable_root(system):
+    """With Debian's kernel, udev and fscrypt, for a virtual machine."""
+    root = CACHE / f"{system.name}-bootable"
+    if not root.exists():
+        with making(root) as part:
+            run("cp", "-aT", stock_root(system), part)
+            shutil.rmtree(part / "srv/debs")
+            (part / "etc/apt/sources.list").write_text(f"deb http://deb.debian.org/debian {system.name} main\n")
+            settings = "MODULES=list\nCOMPRESS=gzip\nCOMPRESSLEVEL=1\n"
+            (part / "etc/initramfs-tools/conf.d").mkdir(parents=True)
+            (part / "etc/initramfs-tools/conf.d/small").write_text(settings)
+            (part / "etc/initramfs-tools/modules").write_text("virtio_pci\nvirtio_blk\next4\n")
+            install = "install", "--no-install-recommends", "--yes", "fscrypt", "linux-image-amd64", "udev"
+            for step in (["update"], install, ["clean"]):
+                run("chroot", part, "apt-get", *step, input="")
     return root
 
 
@@ -106,10 +128,11 @@ def arm_root(system):
 
 
 @cache
-def wheels(system, machine):
-    """The folder of the lock's wheels, each checked against its hash."""
+def wheels(system, machine, checkout=ROOT):
+    """The folder of the locks' wheels, each checked against its hash."""
     folder = CACHE / f"{system.name}-{machine}-wheels"
-    pip("download", "--no-deps", "--require-hashes", "-r", system.lock, "-d", folder, *system.wheel_tags(machine))
+    for lock in checkout.glob(f"deploy/locks/{system.name}*.txt"):
+        pip("download", "--no-deps", "--require-hashes", "-r", lock, "-d", folder, *system.wheel_tags(machine))
     return folder
 
 
@@ -123,4 +146,10 @@ def copy_checkout(folder):
         if (ROOT / name).is_file():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(ROOT / name, folder / name)
+    return folder
+
+
+def first_release(folder):
+    folder.mkdir()
+    run("sh", "-c", 'git archive "$0" | tar x -C "$1"', FIRST_RELEASE, folder, cwd=ROOT)
     return folder

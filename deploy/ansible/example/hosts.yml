@@ -1,5 +1,5 @@
 ---
-# Leave out `hubs` for doors that stand alone.
+# Leave out `hubs` for doors that stand alone, and set `door_seal` to stick or none for them.
 hubs:
   hosts:
     hub:

@@ -1,6 +1,6 @@
 ---
 - name: List the hub's doors
-  ansible.builtin.command: fanlight hub doors list --json
+  ansible.builtin.command: fanlight hub doors list --all --json
   delegate_to: "{{ door_hub }}"
   register: door_list
   changed_when: false

@@ -5,17 +5,13 @@
   changed_when: false
   check_mode: false
 
-- name: Ask the hub which doors it has
-  ansible.builtin.import_tasks: ask_hub.yml
-
 - name: Bring the two into agreement
   vars:
     door_link: "{{ door_status.stdout | from_json }}"
   block:
-    # The card may be a stolen one that has come back.
-    - name: A revoked door is not let in again until it has been wiped
+    - name: A door that knows that it is revoked stays out, even if the hub has it under another name
       ansible.builtin.assert:
-        that: not (door_link.joined and door_record.revoked | default(false))
+        that: not door_link.revoked | default(false)
         fail_msg: The hub has revoked {{ door_name }}. Remove it from the inventory, or flash or retire it first.
         quiet: true
 

@@ -4,6 +4,9 @@
     path: /etc/systemd/system/fanlight-door.service
   register: door_unit
 
+- name: Ask how far the card is sealed
+  ansible.builtin.import_tasks: ask_seal.yml
+
 - name: Stop the door without losing a hit
   when: door_unit.stat.exists
   block:
@@ -27,6 +30,7 @@
       ansible.builtin.systemd_service:
         name: fanlight-door
         state: started
+        no_block: "{{ door_sealing == 'locked' }}"
       failed_when: false
 
     - name: Refuse to wipe
@@ -50,6 +54,11 @@
       when: not door_record.revoked | default(true)
       changed_when: true
 
+    - name: The door hears of that, so the hub can record that it has erased its people
+      ansible.builtin.command: fanlight hub sync
+      changed_when: true
+      failed_when: false
+
 - name: The service is gone, and cannot come back at boot
   ansible.builtin.file:
     path: "{{ item }}"
@@ -58,19 +67,51 @@
     - /etc/systemd/system/multi-user.target.wants/fanlight-door.service
     - /etc/systemd/system/fanlight-door.service
     - /etc/systemd/system/fanlight-.service.d
+    - /etc/systemd/system/fanlight-door.service.d
+    - /etc/systemd/system/multi-user.target.wants/unseal-fanlight.service
     - /usr/local/bin/fanlight
 
-- name: Faces and secrets are overwritten
+- name: The door no longer waits for its key
+  ansible.builtin.systemd_service:
+    name: unseal-fanlight
+    state: stopped
+  when: door_sealing != 'unsealed'
+
+- name: No key opens the card any more
+  ansible.builtin.command: fanlight-seal destroy
+  when: door_sealing != 'unsealed'
+  changed_when: true
+
+- name: Faces and secrets that are not sealed are overwritten
   ansible.builtin.command:
     cmd: find {{ item }} -type f -exec shred --force --iterations=1 --remove {} +
     removes: "{{ item }}"
-  loop: [/var/lib/fanlight, /opt/fanlight/releases]
+  loop: [/var/lib/fanlight, /var/lib/fanlight.spare, /opt/fanlight/releases, /opt/fanlight/releases.spare]
+  when: door_sealing in ['unsealed', 'converting']
 
 - name: The folders are gone
   ansible.builtin.file:
     path: "{{ item }}"
     state: absent
-  loop: [/var/lib/fanlight, /opt/fanlight]
+  loop:
+    - /var/lib/fanlight
+    - /var/lib/fanlight.spare
+    - /opt/fanlight
+    - /etc/fanlight/seal.json  # first, so that a run that is cut off here can be made again
+    - /etc/fanlight
+    - /etc/systemd/system/unseal-fanlight.service
+    - /usr/local/sbin/fanlight-seal
+    - /usr/local/lib/fanlight
+
+- name: This machine forgets the door's key and password
+  ansible.builtin.file:
+    path: "{{ door_secrets_folder }}/{{ inventory_hostname }}.{{ item }}"
+    state: absent
+  loop: [key, password]
+  delegate_to: localhost
+  vars:
+    ansible_become: false
+    ansible_python_interpreter: "{{ ansible_playbook_python }}"
 
 - name: Forget the service
   ansible.builtin.systemd_service:

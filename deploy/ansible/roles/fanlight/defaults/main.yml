@@ -1,9 +1,9 @@
 ---
 # Required, with no default:
 #   fanlight_expressions: true or false
-#   fanlight_admin_password: from Vault
+#   fanlight_admin_password: the hub's first admin's, from Vault
 
-# The first admin of each host's page. A host that has an admin is left alone.
+# The first admin of each host's page.
 fanlight_admin_name: admin
 
 # Any of docs/settings.md, as a mapping. `door_settings` and `hub_settings` are laid over it.

@@ -31,12 +31,12 @@
       ansible.builtin.shell: umask 022 && python3 -m venv --clear --system-site-packages {{ fanlight_venv | quote }}
       changed_when: true
 
-    - name: The wheel and the lock are on the host
+    - name: The wheel and the locks are on the host
       ansible.builtin.copy:
         src: "{{ item }}"
         dest: "{{ fanlight_venv }}/"
         mode: "0644"
-      loop: ["{{ fanlight_wheel.path }}", "{{ fanlight_lock }}"]
+      loop: "{{ [fanlight_wheel.path] + fanlight_locks }}"
 
     # Synced before it is marked, so that a power cut cannot leave a finished venv of empty files.
     - name: The locked dependencies and the wheel are installed
@@ -44,7 +44,7 @@
         cmd: |
           set -e
           umask 022
-          bin/pip install --no-deps --only-binary :all: --require-hashes -r {{ fanlight_lock | basename | quote }}
+          bin/pip install --no-deps --only-binary :all: --require-hashes -r {{ fanlight_locks | map('basename') | join(' -r ') }}
           bin/pip install --no-deps --no-index {{ fanlight_wheel.path | basename | quote }}
           sync --file-system .
           touch finished
@@ -83,10 +83,15 @@
     group: fanlight
     mode: "0640"
   loop: "{{ fanlight_release_files | dict2items | selectattr('value') | map(attribute='key') }}"
-  diff: false
+  # In memory: on its way the file would otherwise lie in the SSH user's home folder, which is not sealed.
+  vars:
+    ansible_remote_tmp: /dev/shm
+  no_log: true
 
+# On empty data, and without the hub's database, which this would migrate before it is backed up.
 - name: The release accepts its settings
   ansible.builtin.shell: |
-    empty=$(mktemp --directory) && trap 'rm -r "$empty"' EXIT
-    {{ fanlight_release }}/venv/bin/fanlight people list --data "$empty" --settings {{ fanlight_release }}/settings.toml
+    empty=$(mktemp --directory --tmpdir=/dev/shm) && trap 'rm -r "$empty"' EXIT
+    sed '/^hub\.database = /d' {{ fanlight_release }}/settings.toml > "$empty/settings.toml"
+    {{ fanlight_release }}/venv/bin/fanlight people list --data "$empty" --settings "$empty/settings.toml"
   changed_when: false

@@ -5,11 +5,12 @@
     fail_msg: Set fanlight_expressions to true or false, without quotes. A college or employer in the EU must say false.
     quiet: true
 
-- name: The first admin has a password
+- name: The hub's first admin has a password
   ansible.builtin.assert:
     that: fanlight_admin_password | default('', true) is string and fanlight_admin_password | default('', true) | length >= 10
     fail_msg: Set fanlight_admin_password to text of 10 characters or more, from Vault.
     quiet: true
+  when: "'hubs' in group_names"
 
 - name: A certificate comes with its key
   ansible.builtin.assert:

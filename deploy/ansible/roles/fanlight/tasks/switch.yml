@@ -10,7 +10,13 @@
   changed_when: false
 
 - name: Try the release
+  vars:
+    fanlight_can_go_back: "{{ fanlight_good != '' and not fanlight_moved | default(false) }}"
   block:
+    - name: Move a hub's data to PostgreSQL, if it is still in SQLite
+      ansible.builtin.include_tasks: move_database.yml
+      when: fanlight_has_postgres
+
     - name: Start it
       ansible.builtin.include_tasks: activate.yml
       vars:
@@ -57,10 +63,10 @@
 
     - name: Go back to the last good release
       ansible.builtin.include_tasks: roll_back.yml
-      when: fanlight_good != ''
+      when: fanlight_can_go_back
 
     - name: Stop the rollout
       ansible.builtin.fail:
         msg: >-
-          {{ 'The host is back on its last good release.' if fanlight_good else 'There is no release to go back to.' }}
+          {{ 'The host is back on its last good release.' if fanlight_can_go_back else 'There is no release to go back to.' }}
           The new one was not healthy; its log is above.
