@@ -38,6 +38,13 @@ def test_with_no_watchdog_it_only_says_ready_and_stopping(systemd, monkeypatch):
     assert [systemd.recv(99), systemd.recv(99)] == [b"READY=1", b"STOPPING=1"]
 
 
+def test_a_door_that_will_start_again_does_not_say_that_it_stops(systemd, monkeypatch):
+    monkeypatch.delenv("WATCHDOG_USEC")
+    with watchdog(lambda: True, goes_on=lambda: True):
+        pass
+    assert [systemd.recv(99), systemd.recv(99)] == [b"READY=1", b"WATCHDOG=1"]
+
+
 def test_outside_systemd_it_does_nothing(monkeypatch):
     monkeypatch.delenv("NOTIFY_SOCKET", raising=False)
     monkeypatch.setenv("WATCHDOG_USEC", "40000")

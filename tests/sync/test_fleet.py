@@ -4,6 +4,7 @@ import time
 
 import pytest
 
+from college import College, StillClock, moment
 from crowds import SetClock, record
 from fanlight.agent.agent import Agent
 from fanlight.agent.start import start
@@ -15,12 +16,13 @@ from fanlight.core.errors import RecordError, TokenError
 from fanlight.core.settings import Settings
 from fanlight.demo.stage import Walk, stage
 from fanlight.gallery.matchers import Default
-from fanlight.hub import door_changes, door_status, fleet, fleet_settings, invitations, tokens
+from fanlight.hub import door_changes, door_status, fleet, fleet_settings, invitations, machines, tokens
 from fanlight.store import counts, doors, hit_search, state
 from fanlight.store.damaged_database import schema
 from fanlight.store.database import Store
 from fanlight.store.postgres import close_pools
 from fanlight.sync import joining, link, uploads
+from first_release import data_folder
 from postgres import on_both_databases, open_store
 from services import join
 
@@ -62,6 +64,8 @@ def test_counts_add_up_over_replacement_cards_however_often_they_are_sent(hub, n
     assert totals(hub) == (7, 11, 18)
     for card in cards:  # each comes back, and sends everything again
         card = new_door(folder=card.store.folder)
+        card.sync()
+        assert state.RESTORED_AT.get(hub) is None
         uploads.start_over(card.store)
         card.sync()
         count(card, 1, 0)
@@ -86,6 +90,27 @@ def test_a_renamed_door_keeps_all_its_rows_and_learns_its_name(hub, door, new_do
     assert link.require(door.store.folder).door == "North gate"
     position = Places(hub, Settings()).of("North gate", time.time())
     assert (position.place, position.direction, totals(hub)[0]) == ("Hall", "out", 2)
+
+
+def test_a_door_that_was_a_place_of_its_own_name_stays_that_place_for_the_timetable(data):
+    with Store(data, StillClock(moment("03-01 07:00"))) as hub:
+        for name in ("Room 1", "typo"):
+            invitations.invite(hub, name, (), "http://localhost", Settings().page)
+        door_changes.rename(hub, Settings(), "typo", "Hall")
+        College(hub, Settings()).with_classes()
+        door_changes.rename(hub, Settings(), "Room 1", "pi-17")
+        for when in ("02-01 09:00", "03-08 09:00"):
+            assert [Places(hub, Settings()).of(door, moment(when)).place for door in ("pi-17", "Hall")] == [
+                "Room 1",
+                "Hall",
+            ]
+
+
+def test_the_doors_of_a_first_release_s_hub_are_taken_to_hold_their_groups(tmp_path):
+    with Store(data_folder("hub", tmp_path / "hub").data) as hub:
+        door = doors.require(hub, "north")
+        sent = machines.people_sent(hub, door, machines.of(hub, door)).people
+        assert [person.id for person in sent if person.still_held] == ["amber", "blue", "coral", "green", "plum"]
 
 
 def test_a_door_that_missed_its_new_name_can_still_join_again(hub, door):

@@ -53,9 +53,10 @@ def last_sync(store):
 @on_both_databases
 def test_a_revoked_door_erases_the_hub_s_people_keeps_its_own_and_says_so(hub, door):
     people.rename(hub, "blue", "name", "Unmistakable Name")
+    people.rename(hub, "blue", "id", "Unmistakable-1")
     door.sync()
     add_people(door.store, ["local"])
-    record(door.store, "blue")
+    record(door.store, "Unmistakable-1")
     tokens.revoke(hub, "north")
     assert door_status.listing(hub, Settings())[0].unerased
     with pytest.raises(TokenError, match="has revoked this door"):
@@ -67,7 +68,7 @@ def test_a_revoked_door_erases_the_hub_s_people_keeps_its_own_and_says_so(hub, d
     assert (last_sync(door.store).ok, joining.status(door.store).revoked) == (False, True)
 
     joining.join(door.store, invite(hub))
-    assert (sync(door.store), door.people, states(hub)) == (1, sorted([*ENROLLED, "local"]), ["in use"])
+    assert (sync(door.store), door.people, states(hub)) == (1, sorted([*people.ids(hub), "local"]), ["in use"])
 
 
 def test_a_token_that_is_unknown_or_only_replaced_erases_nothing(hub, door):
@@ -220,6 +221,16 @@ def test_a_door_on_the_first_release_joins_syncs_and_erases_when_revoked(hub, tm
     tokens.revoke(hub, "north")
     assert "revoked" in old.failure("hub", "sync")
     assert (old.lines("people", "list"), states(hub)) == ([], ["erased"])
+
+
+def test_a_door_that_is_rolled_back_goes_on_syncing_and_erases_by_stick(hub, door, tmp_path):
+    old = released_cli(tmp_path / "old", tmp_path / "code")
+    old.data.mkdir()
+    shutil.copy(door.store.folder / link.FILE, old.data)
+    assert old.lines("hub", "sync")[0]["revision"]
+    tokens.revoke(hub, "north")
+    hub_stick.export_gallery(hub, "north", tmp_path / "stick", Default().version)
+    assert old.lines("gallery", "import", tmp_path / "stick") == [{"people": 0}]
 
 
 @on_both_databases

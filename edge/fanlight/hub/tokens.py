@@ -44,11 +44,12 @@ def admit(store: Store, door: Door, machine: str) -> Door:
 
 
 def _with_its_past(store: Store, door: Door) -> Door:
-    """If the machine has been this door before, what it was sent under its earlier tokens passes to the new one."""
-    for earlier in reversed(ended_tokens.of(store, door.name)):
-        if earlier.machine == door.machine != ANY_MACHINE:
-            door = replace(door, invited_at=earlier.invited_at, groups_sent=earlier.groups_sent | door.groups_sent)
-            ended_tokens.delete(store, earlier)
+    """If the machine has been this door before, what the hub knew of it passes to the new token."""
+    past = [each for each in ended_tokens.of(store, door.name) if each.machine == door.machine != ANY_MACHINE]
+    for earlier in past:  # there is at most one, since each is deleted here
+        sent = earlier.groups_sent | door.groups_sent
+        door = replace(door, invited_at=earlier.invited_at, groups_sent=sent, received=earlier.received)
+        ended_tokens.delete(store, earlier)
     return door
 
 
@@ -65,6 +66,7 @@ def as_ended(store: Store, door: Door) -> EndedToken:
         groups=said.groups if said and said.groups is not None else list(door.groups_sent),
         groups_sent=door.groups_sent,
         revision=said.revision if said else None,
+        received=door.received,
     )
 
 

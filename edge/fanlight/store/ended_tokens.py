@@ -20,6 +20,7 @@ class EndedToken:
     groups: list[str] = field(metadata=stored_as_json(list))
     groups_sent: dict[str, float] = field(metadata=stored_as_json(dict))
     revision: int | None = None  # the last that it said it had applied, for `groups`
+    received: int = 0
     erased_at: float | None = None  # when it said that it had erased the hub's people
 
 

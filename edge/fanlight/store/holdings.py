@@ -38,7 +38,10 @@ class Delivery:
 
 
 def _query(deliveries: Sequence[Delivery]) -> tuple[str, list[Any]]:
-    """The SQL for who was in these deliveries. Where that cannot be known of someone, they are included."""
+    """The SQL for who was in these deliveries. Where that cannot be known of someone, they are included.
+
+    A `joined_at` of 0 is from the first release, which sent people whatever the words of their consent.
+    """
     parts, values = [], list[Any]()
     for each in deliveries:
         changed = "person in (select uid from history where revision > ?)"
@@ -49,7 +52,7 @@ def _query(deliveries: Sequence[Delivery]) -> tuple[str, list[Any]]:
                 f"select id, people.name, case when ? and (({is_due}) or {changed}) then 1 else 0 end as held"
                 " from memberships join people on uid = person"
                 " where memberships.name = ? and joined_at <= ? and (current or left_at is null or left_at >= ?)"
-                f" and ((consent_state = 'given' and consented_at <= ?) or {had_consented})"
+                f" and (joined_at = 0 or (consent_state = 'given' and consented_at <= ?) or {had_consented})"
             )
             values += [not each.is_erased, list(each.groups), each.revision or 0, group, time, each.since, time, time]
     whole = f"select id, name, max(held) as still_held from ({' union all '.join(parts)}) as sent group by id, name"

@@ -29,6 +29,7 @@ def control_doors(db: Connection) -> None:
             groups text not null,
             groups_sent text not null,
             revision integer,
+            received integer not null default 0,
             erased_at real
         )""",
         "create index ended_tokens_by_door on ended_tokens (door)",
