@@ -33,7 +33,7 @@ def page(fault: str | None = None) -> str:
 @routes.errorhandler(RecordError)
 @routes.errorhandler(RateLimitError)
 def _refuse(error: RecordError | RateLimitError) -> ResponseReturnValue:
-    """The page again, with what was typed."""
+    """Show the page again with an error, and with what was typed."""
     return page(f"{error}."), 429 if isinstance(error, RateLimitError) else 400
 
 

@@ -32,7 +32,10 @@ SESSION_SECONDS = HOUR  # short, since the door does not hear when the hub's acc
 
 
 def _signer(token_hash: str, machine: str | None) -> URLSafeSerializer:
-    """The machine's secret is in the key, so an invitation that has been used opens nothing."""
+    """The signer of tickets for a door's page.
+
+    The machine's secret is in the key, so an invitation that has been used opens nothing.
+    """
     return URLSafeSerializer(f"{token_hash}.{machine}", "door page", signer_kwargs={"digest_method": hashlib.sha256})
 
 

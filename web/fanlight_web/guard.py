@@ -66,6 +66,8 @@ def bearer(of: Request) -> str | None:
 
 
 class _Cookies(SecureCookieSessionInterface):
+    """Keeps the session cookie to the page's own path, and to HTTPS where that is in use."""
+
     def get_cookie_secure(self, app: Flask) -> bool:
         return request.is_secure
 
@@ -111,7 +113,7 @@ def _check(csrf: CSRFProtect, names: set[str]) -> Response | None:
 
 
 def _check_host(names: set[str]) -> None:
-    """Any web site could otherwise reach the page by pointing a name of its own at this machine."""
+    """Refuse an unknown host name, or any web site could reach the page by pointing its own name here."""
     try:
         host = urlsplit(f"//{request.host}").hostname or ""
     except ValueError:

@@ -38,7 +38,7 @@ def at_list(permission: Permission) -> None:
 
 
 def note(response: Response) -> Response:
-    """After each request. A picture is part of the page that shows it."""
+    """Audit what a request looked at, once it is answered. A picture is part of the page that shows it."""
     if (
         "account" not in g
         or request.method != "GET"

@@ -13,7 +13,10 @@ routes = Blueprint("monitoring", __name__)
 @routes.get("/healthz")
 @open_to("anyone")
 def healthz() -> tuple[dict[str, object], int]:
-    """A black picture is not ok. But it may be an unlit hall, so it keeps the status that monitors go by."""
+    """Say whether the service is well.
+
+    A black picture is not ok. But it may be an unlit hall, so it keeps the status that monitors go by.
+    """
     stuck = service().stuck()
     picture = None if stuck else _picture_fault()
     reason = DESCRIPTIONS[picture] if picture else stuck

@@ -28,7 +28,7 @@ log = logging.getLogger("fanlight")
 
 
 class _Trust(HTTPAdapter):
-    """Checks certificates as the rest of Fanlight does, and not against the list that Requests brings."""
+    """An adapter that checks certificates as the rest of Fanlight does, and not against Requests' own list."""
 
     def __init__(self, ca_file: str | None) -> None:
         self._context = client_context(ca_file, "oidc.ca")
@@ -38,7 +38,7 @@ class _Trust(HTTPAdapter):
         return super().build_connection_pool_key_attributes(request, True)[0], {"ssl_context": self._context}
 
     def cert_verify(self, conn: Any, url: str, verify: Any, cert: Any) -> None:
-        """The context does it."""
+        """Do nothing, since the TLS context checks the certificate."""
 
 
 class Provider:
@@ -46,6 +46,8 @@ class Provider:
 
     def __init__(self, settings: OidcSettings) -> None:
         class Session(OAuth2Session):
+            """Calls the provider with a timeout, and with the site's trust in certificates."""
+
             def __init__(self, **options: Any) -> None:
                 super().__init__(default_timeout=TIMEOUT_SECONDS, **options)
                 self.mount("https://", _Trust(settings.ca))

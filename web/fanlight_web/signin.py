@@ -19,7 +19,10 @@ _one_at_a_time = threading.Lock()  # a password's hash takes 32 MB
 
 
 def gives_first_link(here: Service) -> bool:
-    """Not where a hub or the campus says who is an admin: the link would lie in the log for good."""
+    """Whether a start prints a first link.
+
+    It does not where a hub or the campus says who is an admin: the link would lie in the log for good.
+    """
     return not link.has_hub(here.folder) and not here.settings.oidc.roles.admin
 
 
@@ -44,7 +47,7 @@ def enter(token: str, destination: str | None = None) -> ResponseReturnValue:
 
 
 def _go_on(destination: str | None) -> ResponseReturnValue:
-    """Whatever `destination` holds, it is taken as a path of this site."""
+    """Redirect to `destination`. Whatever it holds, it is taken as a path of this site."""
     path = destination.lstrip("/") if destination and destination.isprintable() else ""
     return redirect(f"{request.script_root}/{path}".replace("\\", "%5C"), 303)
 
@@ -79,7 +82,7 @@ def form() -> ResponseReturnValue:
 
 @routes.errorhandler(CSRFError)
 def _out_of_date(_: CSRFError) -> ResponseReturnValue:
-    """A form from before the last sign-in or sign-out. After a double tap on Sign in, all is already done."""
+    """Answer a form from before the last sign-in or sign-out. After a double tap on Sign in, all is done."""
     typed = request.form.get("name", "").strip().lower()
     if (user := identify(session.get("token", ""))) and typed in ("", user.label.lower()):
         if request.endpoint == "signin.sign_out":
@@ -91,7 +94,10 @@ def _out_of_date(_: CSRFError) -> ResponseReturnValue:
 @routes.get("/first/<token>")
 @open_to("anyone")
 def first(token: str) -> ResponseReturnValue:
-    """Only a browser that brings back a cookie uses the link up. A link checker or a chat's preview does not."""
+    """Sign in by the first link.
+
+    Only a browser that brings back a cookie uses the link up. A link checker or a chat's preview does not.
+    """
     if identify(session.get("token", "")):
         return _go_on(None)
     if gives_first_link(service()) and accounts.is_first_link(store(), token):

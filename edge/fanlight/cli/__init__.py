@@ -35,6 +35,8 @@ from fanlight.core.errors import FanlightError
 
 
 class _Commands(click.Group):
+    """The top-level group of commands, which turns Fanlight's errors into one line and exit status 1."""
+
     def invoke(self, context: click.Context) -> Any:
         try:
             return super().invoke(context)

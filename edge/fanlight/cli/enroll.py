@@ -104,7 +104,7 @@ def _statement(text: str | None) -> str | None:
 
 
 def _list(what: str, items: Sequence[str], count: bool = True) -> None:
-    """On lines of a length that can be read, however many there are."""
+    """Print ids on lines of a length that can be read, however many there are."""
     text = f"{what}{f' ({len(items)})' if count else ''}: {', '.join(item.replace(' ', NO_BREAK) for item in items)}"
     for line in textwrap.wrap(text, 120, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False):
         if items:

@@ -4,6 +4,8 @@ from typing import Protocol
 
 
 class _SystemFailure(Protocol):
+    """Any error that has the system's words for its cause, as OSError does."""
+
     @property
     def strerror(self) -> str | None: ...
 

@@ -46,6 +46,8 @@ warnings.filterwarnings("ignore", module="PIL")  # faults in metadata; those in 
 
 @dataclass(frozen=True)
 class Photo:
+    """A decoded photo, upright, and reduced if it was large."""
+
     image: np.ndarray
     reduction: float = 1  # pixels of the upright original for each one of `image`
 
@@ -100,7 +102,7 @@ def decode_photo(content: bytes, max_memory: int = MAX_MEMORY) -> Photo:
 
 
 def _memory_to_decode(opened: Image.Image, whole: int) -> float:
-    """In bytes, from the header alone. A JPEG has been drafted smaller by now, from `whole` pixels."""
+    """The bytes that decoding needs, from the header. A JPEG is already drafted down from `whole` pixels."""
     if isinstance(opened, JpegImageFile):  # a progressive one keeps two bytes for each sample, at full size
         samples = [across * down for _, across, down, _ in opened.layer]
         held = 2 * whole * sum(samples) / max(*samples, 1) if opened.info.get("progressive") else 0
@@ -109,7 +111,7 @@ def _memory_to_decode(opened: Image.Image, whole: int) -> float:
 
 
 def _reduced(opened: Image.Image) -> Image.Image:
-    """Upright, in RGB and under twice the working size. It goes strip by strip, so that no copy is of the whole."""
+    """The image upright, in RGB and under twice the working size. It goes by strips, so nothing copies the whole."""
     opened.load()
     step, (width, height) = max(max(opened.size) // WORKING_SIDE, 1), opened.size
     rows = step * max(STRIP_PIXELS // (width * step), 1)
@@ -141,5 +143,5 @@ def _as_rgb(picture: Image.Image, white: int) -> Image.Image:
 
 
 def _white(brightest: float) -> int:
-    """Scanners put 8 to 16 bits in a 16-bit file, and float files run to 1."""
+    """The value of white in a deep grey image. Scanners put 8 to 16 bits in 16, and float files run to 1."""
     return next((top for top in (1, 255, 1023, 4095, 16383) if brightest <= top), 65535)

@@ -17,6 +17,8 @@ from fanlight.gallery.matchers import Classic, Default, Matcher, Probe, Projecte
 
 
 class Lbp(Matcher):
+    """A matcher that uses LBP alone, for comparison."""
+
     name = "lbp"
 
     def quick_probe(self, crop: np.ndarray) -> Probe:
@@ -24,6 +26,8 @@ class Lbp(Matcher):
 
 
 class Hog(Matcher):
+    """A matcher that uses HOG alone, for comparison."""
+
     name = "hog"
 
     def quick_probe(self, crop: np.ndarray) -> Probe:
@@ -36,6 +40,8 @@ RESULTS = len(DESCRIPTORS) * 2 * len(get_args(Way))
 
 @dataclass(frozen=True)
 class Result:
+    """The precision, recall and speed of one descriptor under one search."""
+
     descriptor: str
     light_compensation: bool
     search: Way
@@ -60,7 +66,10 @@ class Result:
 
 
 def clustered(vectors: np.ndarray, owners: np.ndarray) -> Index:
-    """In as many clusters as each has members, and with no first look: a small folder would be searched whole."""
+    """An index with as many clusters as each has members.
+
+    It has no first look, or a small folder would be searched whole.
+    """
     parts = clusters.partition(vectors, math.isqrt(len(vectors)))
     members = [vectors[parts == part] for part in range(parts.max() + 1)]
     centres = np.stack([unit(each.sum(0)) for each in members])

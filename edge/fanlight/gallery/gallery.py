@@ -48,7 +48,7 @@ class _Snapshot:
 
 
 class Gallery:
-    """The gallery as last loaded. One thread may refresh it while another matches."""
+    """Matches faces against the enrolled people as last loaded. One thread may refresh it while another matches."""
 
     def __init__(self, store: Store, settings: Settings, on_demand: bool = False) -> None:
         self.matcher, self._settings = MATCHERS[settings.matcher](), settings
@@ -121,8 +121,9 @@ class Gallery:
         return self.match(probe.posed(facing))
 
     def match(self, probe: Probe, tries: int = 1, sure_only: bool = False) -> Match:
-        """One who is matched several times has as many chances of a false name, so those `tries` share the rate.
+        """Say who a face is.
 
+        One who is matched several times has as many chances of a false name, so those `tries` share the rate.
         `sure_only` is for a face that is not yet worth a second opinion.
         """
         rate = self._settings.false_name_rate / tries

@@ -105,7 +105,7 @@ class Reading:
 
     @cached_property
     def questions(self) -> list[Question]:
-        """Headings, then wordings with the commonest first. An answer about a heading may raise more."""
+        """What must be asked: headings, then wordings with the commonest first. An answer may raise more."""
         headings = [
             Question("heading", heading, sum(count for cell, count in self._counts(heading).items() if cell))
             for heading, meaning in self._columns.items()
@@ -121,7 +121,10 @@ class Reading:
         return headings + sorted(wordings.values(), key=lambda question: -question.count)
 
     def verdict(self, row: Row) -> Verdict | None:
-        """A no in any column outweighs the rest, and doubt outweighs a yes. None if the roster does not say."""
+        """What a row says of consent, or None if the roster does not say.
+
+        A no in any column outweighs the rest, and doubt outweighs a yes.
+        """
         for wanted in ("no", "pending", "yes"):
             for heading, meanings in self._cells.items():
                 # Not to have refused is not to have consented.
@@ -138,7 +141,10 @@ class Reading:
         return self._answers.get(key)
 
     def _heading_meaning(self, heading: str) -> str | None:
-        """Of several positive headings only "Consent" itself is plain: the others may be for a form's date."""
+        """What a heading means, if that is known.
+
+        Of several positive headings only "Consent" itself is plain: the others may be for a form's date.
+        """
         positive = [each for each in self._roster.consent_headings if POSITIVE_HEADING.fullmatch(_words(each))]
         is_plain = positive == [heading] or _words(heading) == "consent"
         return self._look_up("heading", heading) or ("consent" if is_plain else None)
@@ -151,12 +157,15 @@ class Reading:
         return "no" if is_plain_yes(cell) else self._look_up("wording", self._wording(heading, cell))
 
     def _wording(self, heading: str, cell: str) -> str:
-        """Under a heading for refusals the heading is part of it, since an x there is not an x under Consent."""
+        """A cell's wording, as it is asked about.
+
+        Under a heading for refusals the heading is part of it, since an x there is not an x under Consent.
+        """
         return cell if self._columns[heading] == "consent" else f"{heading}: {cell}"
 
 
 def _words(heading: str) -> str:
-    """Its words and its symbols, which may be a cross, without its punctuation."""
+    """A text's words and its symbols, which may be a cross, without its punctuation."""
     return tidy(re.sub(r"[-_/?:*.,()\[\]]", " ", re.sub("(?<=[a-z])(?=[A-Z])", " ", heading))).lower()
 
 

@@ -25,7 +25,7 @@ CHANGES: dict[Change, str] = {
 
 
 @dataclass(frozen=True)
-class Update:
+class PersonUpdate:
     """What a roster changes in one person's record."""
 
     person: Person
@@ -47,7 +47,7 @@ class Update:
 class RosterDiff:
     """What an import would change about those who are already on record, and what it leaves as it is."""
 
-    updates: list[Update] = field(default_factory=list)
+    updates: list[PersonUpdate] = field(default_factory=list)
     listed: list[Person] = field(default_factory=list)  # on record and in the roster
     left: list[str] = field(default_factory=list)  # on record and not ended, but not in the roster
     still_expired: list[str] = field(default_factory=list)  # the roster has no expiry column to renew them with
@@ -56,7 +56,10 @@ class RosterDiff:
 
 
 def compare(store: Store, roster: Roster, reading: Reading) -> RosterDiff:
-    """A row whose id is only like a person's, as 7123 is like 007123, can end their consent but never give it."""
+    """Find what a roster would change.
+
+    A row whose id is only like a person's, as 7123 is like 007123, can end their consent but never give it.
+    """
     diff = RosterDiff()
     with store.reading(), blaming(roster.name):
         held: dict[str, Person] = {person.id: person for person in people.listing(store)}
@@ -67,12 +70,14 @@ def compare(store: Store, roster: Roster, reading: Reading) -> RosterDiff:
             verdict = reading.verdict(row)
             if row.id == person.id:
                 diff.listed.append(person)
-                update = Update(person, _fields(roster, row, person), _news(verdict, person))
+                update = PersonUpdate(person, _fields(roster, row, person), _news(verdict, person))
                 if person.expired and not roster.has_expiry and (not verdict or verdict.meaning == "yes"):
                     diff.still_expired.append(person.id)
             else:
                 diff.misspelt[row.id] = person.id
-                update = Update(person, {}, _news(verdict, person) if verdict and verdict.meaning != "yes" else None)
+                update = PersonUpdate(
+                    person, {}, _news(verdict, person) if verdict and verdict.meaning != "yes" else None
+                )
             if update.fields or update.verdict:
                 diff.updates.append(update)
         seen = {*roster.rows, *diff.misspelt.values()}
@@ -102,7 +107,7 @@ def _may_be_one(name: str | None, other: str | None) -> bool:
 
 
 def _refuse_contradictions(roster: Roster, reading: Reading, held: dict[str, Person]) -> None:
-    """Rows 7123 and 007123 may not disagree, unless their names or the records show that they are two people."""
+    """Refuse rows such as 7123 and 007123 that disagree, unless they are shown to be two people."""
     first: dict[str, Row] = {}
     for row in roster.rows.values():
         other = first.setdefault(id_key(row.id), row)

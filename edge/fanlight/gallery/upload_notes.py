@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from fanlight.gallery.enrolment import Outcome
 from fanlight.gallery.importing import Import, Intake
 from fanlight.gallery.photo_owners import possible_ids
-from fanlight.gallery.roster_diff import CHANGES, RosterDiff, Update
+from fanlight.gallery.roster_diff import CHANGES, PersonUpdate, RosterDiff
 from fanlight.store.uploads import Note
 
 # The heading of each kind of note: those that someone should act on, and those that only say what changes.
@@ -47,7 +47,7 @@ def of_changes(diff: RosterDiff, intake: Intake) -> list[Note]:
     return notes + _of_people("still expired", diff.still_expired, intake)
 
 
-def _what(update: Update) -> str:
+def _what(update: PersonUpdate) -> str:
     changed = update.fields | ({"consent": update.verdict.words} if update.verdict else {})
     return "; ".join(f"{name}: {value or 'never'}" for name, value in changed.items())
 

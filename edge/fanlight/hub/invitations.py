@@ -41,7 +41,8 @@ def invite(
     with store.writing():
         if not (url := url or state.HUB_URL.get(store)) or not is_safe_url(url):
             raise RecordError(
-                "Give the hub's address as doors reach it, with https, such as https://hub.example.org:8471"
+                "Give the hub's address as doors reach it, with https, such as https://hub.example.org:8471",
+                hint="use --url",
             )
         token, key = _secrets(store, nonce or secrets.token_hex(32))
         pinned = (

@@ -91,7 +91,10 @@ def revoke(store: Store, name: str, remove: bool = False) -> Door:
 
 
 def revocation(store: Store, stamp: str) -> wire.Changes:
-    """An empty gallery, so that a door on the first release, which cannot read `revoked`, erases its people too."""
+    """The answer to a revoked door.
+
+    It is an empty gallery, so that the first release, which cannot read `revoked`, erases its people too.
+    """
     made, cursor = store.clock.now(), wire.revoked_cursor()
     return wire.Changes(
         stamp=stamp, made=made, clock_trusted=store.clock.trusted, cursor=cursor, afresh=True, revoked=True

@@ -141,7 +141,7 @@ def verify(store: Store, name: str, password: str, address: str = "") -> str | N
 
 
 def new_first_link(store: Store) -> str | None:
-    """While there are no accounts: a token that signs in the first to use it. It ends any earlier one."""
+    """A token that signs in the first to use it, while there are no accounts. It ends any earlier one."""
     if listing(store):
         return None
     state.FIRST_LINK.set(store, digest(token := secrets.token_urlsafe(24)))
@@ -190,7 +190,7 @@ def sign_out(store: Store, token: str) -> None:
 
 
 def sign_everyone_out(store: Store) -> None:
-    """Programs' tokens stay."""
+    """End every sign-in. Programs' tokens stay."""
     store.db.execute("delete from sessions where expires is not null")
     external_sessions.end_all(store)
 

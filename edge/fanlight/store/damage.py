@@ -36,7 +36,7 @@ def is_damaged(folder: Path) -> bool:
 
 @contextmanager
 def in_use(folder: Path, alone: bool = False) -> Iterator[None]:
-    """Held by each service. Whoever moves the database must hold it `alone`."""
+    """A lock that each service holds on the data folder. Whoever moves the database must hold it `alone`."""
     with ExitStack() as held:
         with explained(folder):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -102,7 +102,7 @@ def _set_aside(folder: Path) -> list[Path]:
 
 
 def expire(store: Store, now: float, oldest: float) -> None:
-    """Delete those that have been here as long as a hit is kept. Times are by the retention clock."""
+    """Delete the set-aside databases that are as old as a hit may be. Times are by the retention clock."""
     if not _set_aside(store.folder):  # another of the hub's machines may have some
         return
     with store.writing():
@@ -115,7 +115,10 @@ def expire(store: Store, now: float, oldest: float) -> None:
 
 
 def erase(store: Store, uids: Sequence[str], hashes: set[str]) -> None:
-    """Delete each that holds any of these uids, ids or photos: one person cannot be taken out of a damaged file."""
+    """Delete each set-aside database that holds any of these uids, ids or photos.
+
+    One person cannot be taken out of a damaged file.
+    """
     for path in _set_aside(store.folder):
         files = [file for file in path.glob(f"{FILE}*") if file.stat().st_size]
         if any(_holds_uids(file, uids) for file in files) or (hashes and _may_hold(store, path, hashes)):

@@ -47,7 +47,7 @@ class DoorReport:
 
 @lru_cache(maxsize=2048)
 def _read_report(text: str) -> DoorReport | None:
-    """The Fleet page reads each door's report every few seconds, and few have changed."""
+    """Parse a door's report, with a cache: the Fleet page reads each every few seconds, and few have changed."""
     return DoorReport.of(json.loads(text))
 
 
@@ -111,7 +111,7 @@ def note_sent(store: Store, caller: Door) -> None:
 
 
 def listing(store: Store, revoked_too: bool = True) -> list[Door]:
-    """A removed door is among the revoked."""
+    """The doors that the hub knows. A removed door is among the revoked."""
     where = "true" if revoked_too else "token_hash is not null"
     return store.db.records(Door, f"select * from doors where {where} order by name")
 
@@ -121,7 +121,7 @@ def names(store: Store) -> list[str]:
 
 
 def find(store: Store, name: str, to_change: bool = False) -> Door | None:
-    """With `to_change`, no other transaction can change the door until this one ends."""
+    """The door, if there is one. With `to_change`, no other transaction can change it until this one ends."""
     sql = f"select * from doors where name = ? {store.db.against_change if to_change else ''}"
     return None if fault_in(name := tidy(name)) else store.db.record(Door, sql, [name])
 

@@ -33,7 +33,7 @@ def find(store: Store, token: str) -> EndedToken | None:
 
 
 def of(store: Store, door: str) -> list[EndedToken]:
-    """The earliest first."""
+    """A door's ended tokens, the earliest first."""
     return store.db.records(EndedToken, "select * from ended_tokens where door = ? order by invited_at", [door])
 
 

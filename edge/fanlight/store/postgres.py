@@ -41,7 +41,7 @@ _pools_lock = threading.Lock()
 
 
 class _Numbers(NumericLoader):
-    """PostgreSQL sums integers as decimals, where SQLite gives an integer."""
+    """Reads sums as SQLite gives them. PostgreSQL sums integers as decimals."""
 
     def load(self, data: Any) -> Any:
         number = super().load(data)
@@ -55,7 +55,7 @@ def _configure(driver: psycopg.Connection) -> psycopg.Connection:
 
 
 def _password_in(url: str) -> str:
-    """It also checks the URL, since libpq would quote parts of a wrong one."""
+    """The password in a database URL. It also checks the URL, since libpq would quote parts of a wrong one."""
     before_host = url.partition("://")[2].rpartition("@")[0]
     with suppress(psycopg.ProgrammingError):
         if not re.search("[/?#@]", before_host):
@@ -176,7 +176,7 @@ class PostgresConnection(Connection):
         return job in self._jobs
 
     def tidy_up(self) -> None:
-        """The server keeps the cache."""
+        """Do nothing, since the server keeps the cache."""
 
     def checkpoint(self) -> bool:
         return True
@@ -187,7 +187,10 @@ class PostgresConnection(Connection):
         return 0
 
     def scrub(self, through: int) -> None:
-        """The server reuses the space in its own time. The entries stay, for the hub's other machines to read."""
+        """Note the entries as dealt with, since the server reuses the space in its own time.
+
+        They stay, for the hub's other machines to read.
+        """
         replace_file(self._folder / SCRUBBED, str(through).encode())
 
     def spare_bytes(self) -> float:

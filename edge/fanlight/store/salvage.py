@@ -132,7 +132,7 @@ class Salvage:
         return {person["id"]: ids.get(person["uid"]) for person in self._old.rows("people", "id", "uid")}
 
     def _thumbnails(self) -> Iterator[Row]:
-        """For as long as they leave the door room to run."""
+        """Take over the thumbnails, for as long as they leave the door room to run."""
         for thumbnail in self._old.rows("thumbnails"):
             if shutil.disk_usage(self._store.folder).free < LOW_DISK:
                 self.harmed.add("thumbnails")
@@ -140,7 +140,7 @@ class Salvage:
             yield thumbnail
 
     def _own_faces(self) -> Iterator[Row]:
-        """SQLite does not check what a value holds, and half a face would match the wrong people."""
+        """Take over the photos that fit their checksums. Half a face would match the wrong people."""
         for face in (face for face in self._old.rows("faces") if not face["from_hub"]):
             if zlib.crc32(face["crop"] or b"") == face["checksum"]:
                 yield face
@@ -150,6 +150,6 @@ class Salvage:
 
 @contextmanager
 def salvaging(folder: Path, store: Store) -> Iterator[Salvage]:
-    """From the database in `folder`, into a store that lies in a scratch folder."""
+    """Begin a salvage from the database in `folder`, into a store that lies in a scratch folder."""
     with closing(DamagedDatabase(folder)) as old, old.up_to_date(store.folder):
         yield Salvage(old, store)

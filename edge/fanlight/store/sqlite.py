@@ -114,7 +114,7 @@ class SqliteConnection(Connection):
         return {step.name for step in migrations.applied(self.utils)}
 
     def _turn(self) -> AbstractContextManager[None]:
-        """Writers take turns: up to SQLite 3.51.2, a write and a checkpoint at the same moment can corrupt a WAL."""
+        """Hold the writers' lock. Up to SQLite 3.51.2, a write and a checkpoint at once can corrupt a WAL."""
         return locked(self.folder / "write.lock")
 
     @contextmanager
@@ -173,7 +173,7 @@ class SqliteConnection(Connection):
 
 
 class _EmptyDatabase(SqliteConnection):
-    """The schema alone, in memory."""
+    """A database in memory that has the schema and no rows."""
 
     def __init__(self, steps: int | None = None) -> None:
         self.folder, self.driver = Path(), sqlite3.connect(":memory:", isolation_level=None)
@@ -185,7 +185,7 @@ class _EmptyDatabase(SqliteConnection):
 
 
 @dataclass(frozen=True)
-class Table:
+class TableSchema:
     """What a table should hold."""
 
     kinds: dict[str, type]  # by column
@@ -197,13 +197,13 @@ class Table:
 
 
 @cache
-def schema(steps: int | None = None) -> dict[str, Table]:
+def schema(steps: int | None = None) -> dict[str, TableSchema]:
     """The tables after all the later migrations, or the first few. Each comes after those that it refers to."""
     with closing(_EmptyDatabase(steps)) as empty:
         tables = {table.name: table for table in empty.utils.tables if not table.name.startswith(("_", "sqlite_"))}
         parents = {name: {key.other_table for key in table.foreign_keys} - {name} for name, table in tables.items()}
         return {
-            name: Table(
+            name: TableSchema(
                 {column.name: KINDS[column.type.lower()] for column in tables[name].columns},
                 "without rowid" not in tables[name].schema,
             )

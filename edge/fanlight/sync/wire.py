@@ -1,4 +1,4 @@
-"""What a door and a hub say to each other. docs/hub.md describes it.
+"""What a door and a hub say to each other. docs/wire-format.md describes it.
 
 Unknown fields are ignored, so a field may be added within a version.
 """

@@ -60,7 +60,7 @@ def control_doors(db: Connection) -> None:
 
 
 def _describe_old_doors(db: Connection) -> None:
-    """Nothing says what they were sent, so each is taken to have had all its groups until now."""
+    """Record that each existing door was sent all its groups, since nothing says what it was sent."""
     sql = "select name, token_hash, groups, past_groups, added_at, last_contact from doors"
     for name, token_hash, groups, past_groups, added_at, last_contact in db.rows(sql):
         uid = hashlib.sha256(f"{added_at!r} {name}".encode()).hexdigest()[:32]  # the same in each backup
