@@ -13,8 +13,9 @@ from pathlib import Path
 from timing import cost, report, scratch
 
 from college import HEADER, College
-from crowds import add_people
+from crowds import SetClock, add_people
 from fanlight.attendance import marking
+from fanlight.core.clock import DAY
 from fanlight.core.settings import Settings
 from fanlight.hub import invitations
 from fanlight.hub.hub import Hub
@@ -94,7 +95,7 @@ def time_pages(data):
         *("unseen", "unseen?days=1", "unfinished", "class?class=C2-7", f"class?class=C2-7&since={FIRST}&until={LAST}"),
         *("student?person=7777", "marks", "marks?person=7777", f"marks?since={LAST}"),
     )
-    with serve(Hub(data, Settings()), 0) as site, Visitor(site.url) as admin:
+    with serve(Hub(data, Settings(), clock := SetClock(data)), 0) as site, Visitor(site.url) as admin:
         admin.sign_in("admin")
         actions = {
             "register": lambda: admin.get(lesson),
@@ -105,6 +106,10 @@ def time_pages(data):
         for name, action in actions.items():
             took = max(cpu(lambda action=action: action().raise_for_status()) for _ in range(TIMES))
             report(test="page", page=name, cpu_ms=round(1000 * took))
+        clock.passed = 7 * DAY
+        admin.sign_in("admin")
+        took = cpu(lambda: admin.get("/reports/unseen").raise_for_status())
+        report(test="page", page="/reports/unseen, in a holiday", cpu_ms=round(1000 * took))
 
 
 def time_commands(data, out):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 
 from fanlight.store import lessons
-from fanlight.store.classes import from_number, only
+from fanlight.store.classes import ALWAYS, from_number, only
 from fanlight.store.database import Store
 from fanlight.store.lessons import IS_MARKED, ON_REGISTER
 
@@ -36,7 +36,6 @@ class Unseen:
     name: str
     last_hit: float | None
     last_lesson: datetime | None  # at which they were present or late
-    can_be_named: bool
 
 
 def absences(store: Store, wanted: lessons.Filter) -> list[Absences]:
@@ -74,25 +73,40 @@ def unseen(store: Store, wanted: lessons.Filter) -> list[Unseen]:
 
     Silence says nothing of someone whom the camera cannot name: staff must have marked them away from every lesson.
     """
-    hits = "from hits where hits.person = people.id and not held"
-    stays = "from class_members as m where m.person = uid"
-    there = "from marks where marks.member = m.member and mark in ('present', 'late')"
-    since = "lessons.starts >= :since and lessons.starts < :before"
-    had = f"select 1 from class_members as m join lessons on {ON_REGISTER} and {since} where m.person = uid"
-    sql = (
-        f"select id, name, (select time {hits} order by time desc limit 1),"
-        f" (select max((select starts {there} order by starts desc limit 1)) {stays}), {CAN_BE_NAMED} from people"
-        f" where not exists (select 1 {hits} and time >= :time)"
-        f" and not exists (select 1 {stays} and exists (select 1 {there} and starts >= :since and starts < :before))"
-        f" and ({CAN_BE_NAMED} or (exists ({had}) and not exists ({had} and not {IS_MARKED})))"
-    )
-    if wanted.classes is not None:
-        sql += f" and exists (select 1 {stays} and until >= :before and class_id in :classes)"
-    values = wanted.values() | {"time": wanted.since.timestamp(), "today": date.today().isoformat()}
+    last_hit = "select time from hits where hits.person = people.id and not held order by time desc limit 1"
+    members = f"select person from class_members where until >= :before and {only(wanted.classes)}"
+    where = "true" if wanted.classes is None else f"uid in ({members})"
+    values = wanted.values() | {"today": date.today().isoformat()}
+    with store.reading():
+        found = store.db.rows(f"select uid, id, name, ({last_hit}), {CAN_BE_NAMED} from people where {where}", values)
+        since = wanted.since.timestamp()
+        quiet = {uid: rest for uid, *rest in found if (rest[2] or 0) < since}
+        last_lessons = _last_attended(store, quiet)
+        away = _marked_throughout(store, wanted, [uid for uid, (*_, can_be_named) in quiet.items() if not can_be_named])
     return [
-        Unseen(person, name, hit, lesson and from_number(lesson), bool(can_be_named))
-        for person, name, hit, lesson, can_be_named in store.db.rows(sql, values)
+        Unseen(person, name, hit, last_lessons.get(uid))
+        for uid, (person, name, hit, can_be_named) in quiet.items()
+        if (can_be_named or uid in away) and last_lessons.get(uid, ALWAYS) < wanted.since
     ]
+
+
+def _last_attended(store: Store, uids: Collection[str]) -> dict[str, datetime]:
+    """The start of the last lesson at which each of these people was present or late."""
+    last = (
+        "select starts from marks where member = m.member and mark in ('present', 'late') order by starts desc limit 1"
+    )
+    sql = f"select person, max(({last})) from class_members as m where person in ? group by person"
+    return {uid: from_number(start) for uid, start in store.db.rows(sql, [list(uids)]) if start}
+
+
+def _marked_throughout(store: Store, wanted: lessons.Filter, uids: Collection[str]) -> set[str]:
+    """Those of these people who had lessons in the filter's time, and have a mark for each."""
+    sql = (
+        f"select person from class_members as m join lessons on {ON_REGISTER}"
+        " where person in :uids and starts >= :since and starts < :before"
+        f" group by person having count(*) = count(case when {IS_MARKED} then 1 end)"
+    )
+    return set(store.db.column(sql, wanted.values() | {"uids": list(uids)}))
 
 
 def groups_of_the_nameable(store: Store, uids: Collection[str]) -> dict[str, set[str]]:
