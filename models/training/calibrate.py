@@ -83,15 +83,15 @@ def repeats(vectors: np.ndarray) -> np.ndarray:
 
 
 def fit_line(tail: Tail, scores: np.ndarray, rates: np.ndarray) -> Tail:
-    """The tail with its line laid through the strangers' scores, less surcharges, that are passed at these rates."""
+    """The tail with its line laid through the strangers' scores, less extra scores, that are passed at these rates."""
     slope, base = np.polyfit(np.log(1 / rates), np.quantile(scores, 1 - rates), 1).tolist()
     return tail._replace(base=base, slope=slope)
 
 
-def surcharges(tail: Tail, scores: np.ndarray, certainties: np.ndarray) -> np.ndarray:
-    """A column, with each probe's surcharge in a gallery of middling size."""
+def extra_scores(tail: Tail, scores: np.ndarray, certainties: np.ndarray) -> np.ndarray:
+    """A column, with each probe's extra score in a gallery of middling size."""
     rows = zip(certainties, scores[:, : SAMPLES[1]], strict=True)
-    return np.array([[tail.surcharge(certainty, row)] for certainty, row in rows], np.float32)
+    return np.array([[tail.extra_score(certainty, row)] for certainty, row in rows], np.float32)
 
 
 def fit_tail(scores: np.ndarray, certainties: np.ndarray) -> Tail:
@@ -100,7 +100,7 @@ def fit_tail(scores: np.ndarray, certainties: np.ndarray) -> Tail:
     crowds = [crowd(scores[:, :people]).mean() for people in SAMPLES]
     crowd_slope, crowd_base = np.polyfit(np.log(SAMPLES), crowds, 1).tolist()
     tail = Tail(0, 0, crowd_base, crowd_slope, float(np.quantile(certainties, 0.05)))
-    return fit_line(tail, scores - surcharges(tail, scores, certainties), RATES)
+    return fit_line(tail, scores - extra_scores(tail, scores, certainties), RATES)
 
 
 def fit_tails(matcher: Matcher, crops: list[np.ndarray], rng: Generator) -> list[Tail]:

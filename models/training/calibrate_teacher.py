@@ -19,7 +19,7 @@ from fanlight.gallery import teacher
 from fanlight.gallery.matchers import BARE, MASKED, Default
 from fanlight.gallery.thresholds import Tail
 from training import sets
-from training.calibrate import fit_line, repeats, surcharges
+from training.calibrate import extra_scores, fit_line, repeats
 from training.door_views import Photo, read_photos
 
 PROTOTYPES, PROTOTYPE_FACES = 512, 5000
@@ -56,7 +56,7 @@ def fit_tail(photos: list[Photo], variant: int, prototypes: np.ndarray, rng: Gen
     tail = Tail.of(matcher, variant)._replace(min_certainty=float(np.quantile(certainties, UNCLEAR_SHARE)))
     resemblances = teacher.resemblance(faces, prototypes)[:, None] + teacher.resemblance(templates, prototypes)
     allowances = teacher.RESEMBLANCE_WEIGHT * (resemblances - resemblances.mean())
-    scores = faces @ templates.T - allowances - surcharges(tail, first_scores, certainties)
+    scores = faces @ templates.T - allowances - extra_scores(tail, first_scores, certainties)
     return fit_line(tail, scores[~own], RATES), float(resemblances.mean()) / 2
 
 

@@ -35,7 +35,7 @@ STALLED_SECONDS = 120
 
 @routes.url_value_preprocessor
 def _allow_large_forms(*_: object) -> None:
-    """This runs before the guard, which reads the form. Its files go to nameless temporary ones."""
+    """Raise the limit on a form before the guard reads it. Its files go to nameless temporary ones."""
     request.max_content_length, request.max_form_parts = MAX_REQUEST_BYTES, MAX_FORM_PARTS
 
 
@@ -68,7 +68,7 @@ def form() -> str:
 @routes.post("")
 @needs(Permission.EDIT_PEOPLE)
 def begin() -> ResponseReturnValue:
-    """With `more`, the page's script goes on to send the photos, a few at a time."""
+    """Begin an import. With `more`, the page's script goes on to send the photos, a few at a time."""
     upload = None
     try:
         upload = uploading.begin(store(), _intake())
@@ -104,7 +104,7 @@ def _read(file: FileStorage) -> bytes:
 
 
 def _take_photos(uid: str) -> None:
-    """A chosen folder's files come with their paths, which begin with its own name."""
+    """Store the form's photos. A chosen folder's files come with their paths, which begin with its own name."""
     entries = list[folders.Entry]()
     for field, outer in (("photos", 0), ("folder", 1)):
         loose = []
@@ -120,7 +120,7 @@ def _take_photos(uid: str) -> None:
 @routes.post("/<upload>/photos")
 @needs(Permission.EDIT_PEOPLE)
 def add_photos(upload: str) -> ResponseReturnValue:
-    """`last` says that no more will follow."""
+    """Take more photos. `last` says that no more will follow."""
     _take_photos(_require(upload).uid)
     if "last" in request.form:
         uploading.close(store(), upload)
@@ -180,7 +180,10 @@ def progress(upload: str) -> str:
 @routes.post("/<upload>/answers")
 @needs(Permission.EDIT_PEOPLE)
 def answers(upload: str) -> ResponseReturnValue:
-    """Each answer comes with its question's text, since the questions may have changed since they were shown."""
+    """Take the answers.
+
+    Each answer comes with its question's text, since the questions may have changed since they were shown.
+    """
     texts = request.form.getlist("text")
     given = [answer(text, request.form.get(f"meaning-{number}", "")) for number, text in enumerate(texts)]
     kept = {(each.kind, each.key): each for each in (*_require(upload).answers, *given)}

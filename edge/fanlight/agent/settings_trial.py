@@ -62,7 +62,7 @@ class SettingsTrial:
 
     @contextmanager
     def trying(self) -> Iterator[None]:
-        """Surrounds the start and the run. A failure that the settings on trial may have caused leads to another."""
+        """Surround the door's start and run. A failure that the settings on trial may have caused leads to another."""
         try:
             yield
         except (StoreError, BrokenPipeError):

@@ -169,7 +169,7 @@ def _zipped(content: bytes) -> list[ListedClass]:
 
 
 def read_class_list(source: Path | bytes, name: str) -> list[ListedClass]:
-    """A spreadsheet; or a OneRoster export as a zip, a folder or any file of that folder."""
+    """The classes in a spreadsheet, or in a OneRoster export: a zip, a folder or any file of that folder."""
     try:
         if isinstance(source, Path) and source.name in ONE_ROSTER and (source.parent / "enrollments.csv").exists():
             source = source.parent

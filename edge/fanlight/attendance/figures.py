@@ -37,7 +37,7 @@ class Tally:
 
     @property
     def percent(self) -> float | None:
-        """None until there is a mark to go by."""
+        """The attendance percentage, or None until there is a mark to go by."""
         return percent(self.lessons, self.absent, self.excused) if self.present or self.late or self.absent else None
 
     def as_json(self) -> dict[str, float | None]:

@@ -44,7 +44,7 @@ def in_short(names: Sequence[str], limit: int = 20) -> str:
 
 
 class Update:
-    """One set of changes, inside a transaction."""
+    """Applies one set of changes to the members of classes, inside a transaction."""
 
     def __init__(self, store: Store, source: Source) -> None:
         self._store, self._source, self.changes = store, source, MemberChanges()
@@ -109,7 +109,10 @@ class Update:
         return Member(classes.member_id(*key, stays[-1].id if stays else 0), *key, since, until, self._source)
 
     def _ended(self, member: Member) -> Member:
-        """They keep the lessons that they have had; unless the class is only being set up, and they have no marks."""
+        """End a stay.
+
+        They keep the lessons that they have had, unless the class is only being set up and they have no marks.
+        """
         until = member.since if self._is_being_set_up(member.class_id) else max(self._now, member.since)
         return self._with_marks(replace(member, until=until))
 
@@ -170,7 +173,7 @@ def set_teachers(store: Store, of: SchoolClass, names: Iterable[str]) -> None:
 
 
 def present_members(store: Store, class_id: int) -> list[Person]:
-    """In order of name."""
+    """Those who are in a class now, in order of name."""
     now = local_time(store.clock.now())
     uids = [member.person for member in classes.members_of(store, [class_id]) if member.until > now]
     return sorted(people.with_uids(store, uids), key=lambda person: searchable(person.name))

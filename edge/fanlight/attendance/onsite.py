@@ -43,7 +43,7 @@ class DoorFault:
 
 @dataclass(frozen=True)
 class OnSite:
-    """Today so far. The people are in order of place and name."""
+    """Who is on site, by today's hits and marks. The people are in order of place and name."""
 
     time: float
     people: list[Presence]  # last seen going in

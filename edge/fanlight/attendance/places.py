@@ -41,7 +41,10 @@ class Places:
         self.doors = [*self.hub_doors, *([""] if "" in self._history or not self.hub_doors else [])]
 
     def of(self, door: str, time: float) -> Position:
-        """A door's first place counts from the beginning. One that was never given a place is a place of its own."""
+        """A door's place and direction at a time.
+
+        Its first place counts from the beginning. One that was never given a place is a place of its own.
+        """
         history = self._history.get(door, [])
         set_at_hub = [each for each in history if each.by_hub and each.since <= time]
         if set_at_hub and set_at_hub[-1].place:
@@ -88,7 +91,10 @@ def take_from_door(store: Store, door: str, placements: Iterable[Placement]) -> 
 
 
 def set_at_hub(store: Store, door: str, place: str, direction: Direction, since: float | None = None) -> Placement:
-    """An empty place goes back to the door's own settings. A door's first place counts for its earlier hits too."""
+    """Set a door's place and direction at the hub.
+
+    An empty place goes back to the door's own settings. A door's first place counts for its earlier hits too.
+    """
     if (place := tidy(place)) and not is_name(place):
         raise RecordError("Give a place of up to 200 characters, without a semicolon")
     with store.writing():

@@ -34,7 +34,10 @@ def read_query(
     find_person: Callable[[str], Person],
     among: Collection[int] | None = None,
 ) -> Query:
-    """From the values given for each filter. An unknown filter or value is an error. It keeps to `among`."""
+    """A report's query, from the values given for each filter.
+
+    An unknown filter or value is an error. It keeps to `among`.
+    """
     given = {name: values for name, values in given.items() if values}
     for name, values in given.items():
         if name not in (*KINDS[kind].filters, "after"):
@@ -59,7 +62,7 @@ def as_json(row: Row) -> dict[str, Any]:
 
 
 def as_text(row: Row) -> dict[str, Any]:
-    """With times as people and spreadsheets read them."""
+    """A report's row, with times as people and spreadsheets read them."""
     return {name: cell.isoformat(" ", "minutes") if isinstance(cell, datetime) else cell for name, cell in row.items()}
 
 

@@ -73,5 +73,5 @@ def first_lesson(after: str) -> tuple[int, datetime]:
 
 
 def numbered(rows: Iterable[Row], first: int) -> Rows:
-    """For a report whose pages go by the number of the row."""
+    """The rows from a page's start, for a report whose pages go by the number of the row."""
     return ((str(number), row) for number, row in enumerate(rows, first))

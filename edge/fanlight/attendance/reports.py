@@ -108,7 +108,7 @@ def class_week(store: Store, settings: Settings, query: Query) -> Report:
 
 
 def below(store: Store, settings: Settings, query: Query) -> Report:
-    """Those whose percentage is under the one chosen, the lowest first."""
+    """The report of those whose percentage is under the one chosen, the lowest first."""
     wanted, (first,) = so_far(store, query), place_in(query.after, 1)
     scored = (
         (figures.percent(each.lessons, each.absent, each.excused), each) for each in mark_totals.absences(store, wanted)
@@ -135,7 +135,7 @@ def below(store: Store, settings: Settings, query: Query) -> Report:
 
 
 def unseen(store: Store, settings: Settings, query: Query) -> Report:
-    """Those whom neither a door nor staff have seen for some days, the longest first."""
+    """The report of those whom neither a door nor staff have seen for some days, the longest first."""
     now, (first,) = local_time(store.clock.now()), place_in(query.after, 1)
     wanted = so_far(store, Query(classes=query.classes), now - timedelta(days=query.days))
     found = []

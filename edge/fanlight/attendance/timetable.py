@@ -57,7 +57,7 @@ class Timetable:
         found.teachers.update(teachers)
 
     def add(self, lesson: PlannedLesson) -> None:
-        """Two lessons of a class that start together are one, held in both places."""
+        """Add a lesson. Two of a class that start together are one, held in both places."""
         self._count += 1
         check_size(self._count)
         lessons = self.classes[name_key(lesson.class_name)].lessons

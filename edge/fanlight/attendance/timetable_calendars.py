@@ -21,7 +21,7 @@ MAX_LENGTH = timedelta(days=1)
 
 
 def _local(moment: datetime) -> datetime:
-    """On the site's clock, to the minute. A time without a zone is on it already."""
+    """A time on the site's clock, to the minute. One without a zone is on it already."""
     return (moment.astimezone() if moment.tzinfo else moment).replace(tzinfo=None, second=0, microsecond=0)
 
 
@@ -78,13 +78,13 @@ def _keep_local_time(events: list[Any]) -> None:
 
 
 def _tidied(text: str) -> str:
-    """Whatever its line ends, and without the spaces that an editor leaves after a line that is not continued."""
+    """The calendar with uniform line ends, and without the spaces that an editor leaves after a whole line."""
     unfolded = re.sub(r"(\r\n?|\n)[ \t]", "", text)
     return "\r\n".join(line.rstrip() for line in re.split(r"\r\n?|\n", unfolded))
 
 
 def _repeats_at_most(event: Any, last: date) -> float:
-    """Roughly, and without unfolding them."""
+    """A rough limit on how often an event repeats, found without unfolding its rule."""
     total, first = 0.0, event["DTSTART"].dt.toordinal()
     for rule in _several(event, "RRULE"):
         end = min([last.toordinal(), *(until.toordinal() for until in rule.get("UNTIL", []))])
@@ -113,7 +113,7 @@ def _occurrences(text: str, term: Term, today: date, notes: list[str]) -> list[A
 
 
 def _lesson(event: Any) -> PlannedLesson | None:
-    """None for an event that is no lesson: one with no title or length, or that lasts all day."""
+    """An event as a lesson. None if it has no title or length, or lasts all day."""
     start, end = event["DTSTART"].dt, event["DTEND"].dt
     if not isinstance(start, datetime) or not isinstance(end, datetime) or fault_in(_title(event)):
         return None
@@ -123,7 +123,7 @@ def _lesson(event: Any) -> PlannedLesson | None:
 
 
 def read_calendar(text: str, term: Term, today: date) -> Timetable:
-    """With repeats, exceptions and moved lessons. Only lessons within `term` are taken."""
+    """A calendar's lessons within `term`, with its repeats, exceptions and moved lessons."""
     timetable, passed_over = Timetable(), set[str]()
     try:
         with warnings.catch_warnings(action="ignore"):

@@ -96,7 +96,10 @@ def _spoken_for(store: Store, of: SchoolClass, given: ClassTimetable, new: list[
 def _compare(
     store: Store, of: SchoolClass, given: ClassTimetable, new: list[Lesson], rewrite_past: bool
 ) -> ClassChanges:
-    """A marked lesson of an earlier day stays as it took place, even if the file now has another room or time."""
+    """Find one class's changes.
+
+    A marked lesson of an earlier day stays as it took place, even if the file now has another room or time.
+    """
     held, now = _spoken_for(store, of, given, new), local_time(store.clock.now())
     changes, pairs = ClassChanges(of, given.teachers), _pair(held, new)
     differing = [(old, lesson) for old, lesson in pairs if old != lesson]

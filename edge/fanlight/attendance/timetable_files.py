@@ -10,7 +10,7 @@ from fanlight.core.sheets import content_of, text_of
 
 
 def read_timetable(source: Path | bytes, name: str, term: Term, today: date) -> Timetable:
-    """From a spreadsheet or an iCalendar file, which messages call `name`."""
+    """The timetable in a spreadsheet or an iCalendar file, which messages call `name`."""
     try:
         if term.first and term.last:
             days_between(term.first, term.last)

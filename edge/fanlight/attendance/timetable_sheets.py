@@ -126,7 +126,9 @@ class _Row:
         if not self.weekdays:
             raise SheetError("it has neither a weekday nor a date")
         if not first or not last:
-            raise SheetError("it is weekly, but the term's first and last day are not given")
+            raise SheetError(
+                "it is weekly, but the term's first and last day are not given: add Term start and Term end"
+            )
         weeks = cells.read_weeks(self.text("weeks")) if self.text("weeks").lower() not in ("", "all") else None
         days = [
             day
@@ -153,7 +155,7 @@ def _add(timetable: Timetable, row: _Row, class_field: str, dates: dict[str, dat
 
 
 def read_sheet(content: bytes, term: Term) -> Timetable:
-    """`term` stands in for the term dates that a row lacks."""
+    """The timetable in a spreadsheet. `term` stands in for the term dates that a row lacks."""
     table = read_columns(content, HEADINGS, _is_header, "a class and a start column")
     class_field = next(name for name in CLASS_FIELDS if name in table.fields)
     rows = [_Row(number, cell) for number, cell in table.rows.items()]

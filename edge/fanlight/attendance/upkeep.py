@@ -16,7 +16,7 @@ BATCHES = 20  # in a round, so that a service can stop in the middle of a backlo
 
 
 def bring_up_to_date(store: Store, settings: Settings, batches: int = 2**62) -> bool:
-    """What must be done before marks are read. Returns whether all of it was."""
+    """Do what must be done before marks are read. Returns whether all of it was."""
     if not marks_due.waiting(store, 1) and not classes.missing_from_everyone(store):
         return True
     from fanlight.attendance import marking, membership
@@ -26,13 +26,13 @@ def bring_up_to_date(store: Store, settings: Settings, batches: int = 2**62) -> 
 
 
 def clear_old_backlog(store: Store, settings: Settings) -> None:
-    """For any command, where no service has run for a while: a hit cannot expire until its marks are made."""
+    """Make the overdue marks where no service has run for a while, since a hit cannot expire before that."""
     if any(each.time < store.clock.now() - DAY for each in marks_due.waiting(store, 1)):
         bring_up_to_date(store, settings, BATCHES)
 
 
 class RegisterUpkeep:
-    """One round, for a service to call about once a second."""
+    """Keeps the registers up to date, in rounds that a service calls about once a second."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings, self._slow_jobs_at = settings, -math.inf

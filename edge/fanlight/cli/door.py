@@ -51,7 +51,10 @@ def run(
 
 
 def _start_again(set_aside: str, port: int | None) -> None:
-    """As a new program in this process, which gives back all its memory and looks unbroken to a service manager."""
+    """Restart the door as a new program in this process.
+
+    That gives back all its memory, and looks unbroken to a service manager.
+    """
     sys.stdout.flush()
     arguments = [*sys.orig_argv, *(["--port", str(port)] if port else [])]
     os.execve(sys.executable, [sys.executable, *arguments[1:]], FIRST_ENVIRONMENT | {SET_ASIDE: set_aside})

@@ -27,7 +27,7 @@ def page_options(command: Callable[..., None]) -> Callable[..., None]:
 def stop_on_signal(
     stop: threading.Event, then: Callable[[], None] = lambda: None, signalled: threading.Event | None = None
 ) -> None:
-    """`then` follows whatever sets `stop`. `signalled` is set by a signal alone."""
+    """Set `stop` on Ctrl-C or SIGTERM. `then` follows whatever sets `stop`; only a signal sets `signalled`."""
     events = [each for each in (signalled, stop) if each]
 
     def set_all() -> None:

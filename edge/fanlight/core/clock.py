@@ -15,7 +15,7 @@ from fanlight.core.errors import RecordError
 HOUR, DAY = 3600, 86_400
 BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
 MIN_YEAR, MAX_YEAR = 1971, 8999
-DAY_LETTERS = len("2027-01-31")
+DAY_LENGTH = len("2027-01-31")
 
 
 class Clock:
@@ -105,7 +105,7 @@ def read_moment(text: str, name: str, end_of_day: bool = False) -> float:
         moment = datetime.datetime.min
     if not MIN_YEAR <= moment.year <= MAX_YEAR:
         raise RecordError(f"Give {name} as a date, such as 2027-01-31, or a time, such as 2027-01-31T08:30")
-    is_day = len(text) <= DAY_LETTERS
+    is_day = len(text) <= DAY_LENGTH
     return (moment + datetime.timedelta(days=is_day and end_of_day)).timestamp()
 
 
@@ -113,6 +113,6 @@ def read_span(since: str | None, until: str | None) -> tuple[float | None, float
     """The ends of a filter, as a user gave them. An `until` that is a day takes in the whole of it."""
     first = read_moment(since, "since") if since else None
     end = read_moment(until, "until", end_of_day=True) if until else None
-    if first and end and end < first + (len(until or "") <= DAY_LETTERS):
+    if first and end and end < first + (len(until or "") <= DAY_LENGTH):
         raise RecordError("The filter's until is earlier than its since")
     return first, end

@@ -16,12 +16,12 @@ CGROUPS = Path("/sys/fs/cgroup")
 
 
 def cores() -> int:
-    """How many this process may use."""
+    """How many cores this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def memory() -> int:
-    """In bytes: the machine's, or the limit of a container or systemd unit if that is less."""
+    """The machine's memory in bytes, or the limit of a container or systemd unit if that is less."""
     limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
     with suppress(OSError):
         own = Path(Path("/proc/self/cgroup").read_text().rpartition("0::/")[2].strip())

@@ -39,7 +39,7 @@ def files_in(source: Path | IO[bytes]) -> list[tuple[str, partial[bytes]]]:
 
 
 def _name(info: zipfile.ZipInfo) -> str:
-    """A Mac writes UTF-8 without saying so, and some Windows programs write backslashes."""
+    """A file's path in a zip. A Mac writes UTF-8 without saying so, and some Windows programs write backslashes."""
     name = info.filename
     if not info.flag_bits & UTF_8_FLAG:
         with suppress(UnicodeError):

@@ -43,7 +43,7 @@ Result = Described | PhotoError | None
 
 
 def process_count() -> int:
-    """How many this machine has both the cores and the memory for."""
+    """How many worker processes this machine has both the cores and the memory for."""
     return min(machine.cores(), int(MEMORY_SHARE * machine.memory() / MIN_MEMORY), MAX_PROCESSES)
 
 
@@ -74,7 +74,7 @@ def described(contents: Iterable[bytes | None], matcher: Matcher, processes: int
 
 
 def _chunks(contents: Iterable[bytes | None], max_bytes: float) -> Iterator[list[bytes | None]]:
-    """They end before the first file that is larger than `max_bytes`."""
+    """The photos in batches for the workers. They end before the first file that is larger than `max_bytes`."""
     chunk, size = list[bytes | None](), 0
     for content in contents:
         if (length := len(content or b"")) > max_bytes:
@@ -87,7 +87,7 @@ def _chunks(contents: Iterable[bytes | None], max_bytes: float) -> Iterator[list
 
 
 def _start() -> None:
-    """A process leaves Ctrl-C to its parent, and does not outlive a parent that is killed."""
+    """Set up a worker process, which leaves Ctrl-C to its parent and does not outlive it."""
 
     def end_with_parent() -> None:
         if parent := multiprocessing.parent_process():

@@ -71,13 +71,16 @@ def _entries_in(folder: Path, inner: str | None) -> Iterator[Entry]:
 
 
 def _parts(name: str) -> tuple[str, ...]:
-    """Of a path in a zip or an upload; none for clutter. It is only ever a name, so ".." leads nowhere."""
+    """The parts of a path in a zip or an upload; none for clutter. It is only a name, so ".." leads nowhere."""
     parts = tuple(part for part in name.split("/") if part not in ("", ".", ".."))
     return () if any(map(_is_hidden, parts)) or Path(*parts).suffix.lower() in COMPANIONS else parts
 
 
 def entries_named(files: Iterable[tuple[str, Load]], root: Path, outer: int) -> list[Entry]:
-    """For files that are known by a path and a way to read them. The first `outer` folders of a path name nobody."""
+    """The entries for files that are known by a path and a way to read them.
+
+    The first `outer` folders of a path name nobody.
+    """
     found = []
     for name, load in files:
         if parts := _parts(name):
@@ -88,7 +91,7 @@ def entries_named(files: Iterable[tuple[str, Load]], root: Path, outer: int) -> 
 
 
 def entries_in_zip(source: Path | IO[bytes], name: Path, ids: Collection[str] = ()) -> list[Entry]:
-    """As for a folder. A zip that was made of one folder stands for it, unless its name is one of these ids."""
+    """A zip's entries. One that was made of one folder stands for it, unless its name is one of these ids."""
     try:
         files = archives.files_in(source)
     except PhotoError as error:
@@ -101,7 +104,7 @@ def entries_in_zip(source: Path | IO[bytes], name: Path, ids: Collection[str] = 
 
 
 def entries(paths: Iterable[Path], ids: Collection[str] = ()) -> list[Entry]:
-    """Of files, folders and zips. `ids` are the roster's."""
+    """The entries of files, folders and zips. `ids` are the roster's."""
     found = list[Entry]()
     for path in paths:
         if path.is_dir():

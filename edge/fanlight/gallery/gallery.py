@@ -68,7 +68,7 @@ class Gallery:
 
     @property
     def people(self) -> int:
-        """How many may be named."""
+        """How many people may be named."""
         return self.index.people
 
     @property
@@ -114,7 +114,7 @@ class Gallery:
         return results
 
     def _match_face(self, crop: np.ndarray, facing: float) -> Match:
-        """The time for a better probe is spent only if a quicker one leaves a doubt."""
+        """Match one face. The time for a better probe is spent only if a quicker one leaves a doubt."""
         for probe in self.matcher.probes(crop):
             if (match := self.match(probe.posed(facing), QUICK_TRIES, sure_only=True)).person:
                 return match

@@ -52,7 +52,7 @@ class LoadedModel:
         return {person: name for cluster in self.clusters.values() for person, name in cluster.names.items()}
 
     def min_scores(self) -> dict[str, float]:
-        """By id, of those who need more than the usual score."""
+        """The least score, by id, of those who need more than the usual one."""
         return {person: score for cluster in self.clusters.values() for person, score in cluster.min_scores.items()}
 
 

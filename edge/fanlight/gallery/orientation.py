@@ -49,7 +49,7 @@ class Orientation:
 
     @cached_property
     def is_plain(self) -> bool:
-        """Whether it is upright beyond doubt. For most photos the refiner can tell, without the dearer embedder."""
+        """Whether it is upright beyond doubt. For most photos the refiner can tell, without the slower embedder."""
         if self.faces and (logit := _logit(self.faces[0])) >= SURE_LOGIT:
             inverted = refine(models.network("refiner"), cv2.rotate(self.crop, cv2.ROTATE_180), ALIGNED_BOX)
             if _logit(inverted) < logit - 1:

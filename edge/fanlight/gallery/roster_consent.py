@@ -75,7 +75,7 @@ def _plain_meaning(cell: str) -> Meaning | None:
 
 
 def meaning_of(words: str, answers: Iterable[Answer]) -> str | None:
-    """Of one wording by itself: what it plainly means, or has been said to."""
+    """What one wording by itself plainly means, or has been said to mean."""
     said = {each.key: each.meaning for each in answers if each.kind == "wording"}
     return _plain_meaning(words) or said.get(folded(words))
 

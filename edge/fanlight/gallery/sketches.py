@@ -15,7 +15,7 @@ SHORTLIST = 300  # as many do for a larger gallery, since the score that a match
 
 @cache
 def _planes() -> np.ndarray:
-    """Two sets, each at right angles, so that their bits repeat each other little."""
+    """The planes that give a sketch's bits: two sets, each at right angles, so that the bits repeat little."""
     rng = np.random.default_rng(0)
     return np.hstack([np.linalg.qr(rng.standard_normal((GROUP, GROUP)))[0] for _ in range(2)]).astype(np.float32)
 

@@ -47,7 +47,7 @@ class Tail(NamedTuple):
     def passed_once_in(self, comparisons: float) -> float:
         return self.base + self.slope * math.log(comparisons)
 
-    def surcharge(self, certainty: float, sample: np.ndarray | None) -> float:
+    def extra_score(self, certainty: float, sample: np.ndarray | None) -> float:
         """How much more a face needs because it shows little or resembles many, as with blur or pose."""
         doubt = DOUBT_WEIGHT * max(self.min_certainty - certainty, 0)
         if sample is None or len(sample) < MIN_SAMPLE:
@@ -81,7 +81,7 @@ class Threshold:
         """
         # A stranger has one chance for each template, so each may err at only its share of the rate.
         usual = tail.passed_once_in(max(templates, min_gallery) / rate)
-        return cls(usual + tail.surcharge(certainty, sample), LEAD * tail.slope, usual)
+        return cls(usual + tail.extra_score(certainty, sample), LEAD * tail.slope, usual)
 
     def is_met(self, scores: Sequence[float]) -> bool:
         """Whether these scores earn a name. They are given best first, one for each person."""

@@ -12,7 +12,10 @@ from fanlight.store.people import Person
 
 
 def erase_from_uploads(store: Store, gone: Sequence[Person]) -> None:
-    """Call this while their records still stand. A photo goes if its path could give one of their ids."""
+    """Take people out of the uploads.
+
+    Call this while their records still stand. A photo goes if its path could give one of their ids.
+    """
     keys = {id_key(person.id) for person in gone}
     mention = re.compile("|".join(rf"(?<!\w){re.escape(person.id)}(?!\w)" for person in gone))
     for upload in uploads.listing(store):

@@ -29,7 +29,10 @@ MAX_SECONDS: dict[State, float] = {
 
 
 def work(store: Store, settings: Settings, stop: threading.Event) -> None:
-    """One round. Of a hub's processes only one does it, and another carries on from where that one stopped."""
+    """Do one round of the uploads' work.
+
+    Of a hub's processes only one does it, and another carries on from where that one stopped.
+    """
     if store.leads("uploads"):
         _expire(store)
         if upload := next((each for each in uploads.listing(store) if each.state == "enrolling"), None):
@@ -65,7 +68,7 @@ def _enrol(store: Store, settings: Settings, upload: Upload, stop: threading.Eve
 
 
 def _record(store: Store, uid: str, start: int, batch: Sequence[Outcome], intake: Intake) -> bool:
-    """False if the upload has been discarded, or another process has taken it over."""
+    """Note an upload's progress. False if it has been discarded, or another process has taken it over."""
     with store.writing():
         if not (upload := in_state(store, uid, "enrolling")) or upload.done != start:
             return False

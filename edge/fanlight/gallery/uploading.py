@@ -103,7 +103,7 @@ def intake_of(store: Store, upload: Upload) -> Intake:
 
 
 def set_answers(store: Store, uid: str, answers: Sequence[Answer]) -> None:
-    """They count for this upload alone, and are remembered only if it is confirmed."""
+    """Store answers. They count for this upload alone, and are remembered only if it is confirmed."""
     with store.writing():
         if upload := in_state(store, uid, "waiting"):
             uploads.save(store, replace(upload, answers=tuple(answers)))

@@ -18,7 +18,7 @@ from fanlight.sync import wire
 
 RESTORE_SHOWN = 7 * DAY
 MAX_NAMES = 10  # of doors in one sentence
-TROUBLES: dict[State, str] = {
+PROBLEMS: dict[State, str] = {
     "silent": "Silent",
     "faulty": "Needing attention",
     "stopped": "Stopped",
@@ -79,15 +79,15 @@ def may_read_expressions(store: Store) -> list[str]:
 
 def _doors_check(listed: Sequence[DoorStatus]) -> Check:
     states = Counter(door.state for door in listed)
-    troubles = [
-        f"{words}: {named([door.door for door in listed if door.state == trouble])}."
-        for trouble, words in TROUBLES.items()
-        if states[trouble]
+    problems = [
+        f"{words}: {named([door.door for door in listed if door.state == problem])}."
+        for problem, words in PROBLEMS.items()
+        if states[problem]
     ]
     others = [f"{states['well']:,} well."] if states["well"] else []
     if states["by stick"]:
         others.append(f"{states['by stick']:,} by stick, so the hub cannot tell how they are now.")
-    return Check("Doors", not troubles, " ".join(troubles + others) or "None is in use.")
+    return Check("Doors", not problems, " ".join(problems + others) or "None is in use.")
 
 
 def checks(store: Store, settings: Settings) -> list[Check]:

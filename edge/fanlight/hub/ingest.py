@@ -19,9 +19,9 @@ from fanlight.sync import coverage, wire
 def take(store: Store, door: Door, upload: wire.Upload, settings: Settings) -> wire.Receipt:
     """Store an upload's hits, corrections, counts and erasures, all or nothing."""
     records, refused = {}, {}
-    for index, letter in enumerate(upload.letters):
+    for index, record in enumerate(upload.letters):
         try:
-            records[index] = wire.HitRecord.model_validate(letter)
+            records[index] = wire.HitRecord.model_validate(record)
         except ValidationError as error:
             refused[index] = wire.fault(error)
     changes_gallery = bool(upload.erased) or any(record.kind == "withdrawn" for record in records.values())

@@ -44,7 +44,7 @@ def admit(store: Store, door: Door, machine: str) -> Door:
 
 
 def _with_its_past(store: Store, door: Door) -> Door:
-    """If the machine has been this door before, what the hub knew of it passes to the new token."""
+    """The door, with what the hub knew of this machine if it has been the same door before."""
     past = [each for each in ended_tokens.of(store, door.name) if each.machine == door.machine != ANY_MACHINE]
     for earlier in past:  # there is at most one, since each is deleted here
         sent = earlier.groups_sent | door.groups_sent

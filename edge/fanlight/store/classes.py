@@ -41,7 +41,7 @@ def id_of(name: str) -> int:
 
 
 def member_id(class_id: int, uid: str, after: int) -> int:
-    """`after` is the id of their last stay in the class, or 0."""
+    """The id of someone's next stay in a class. `after` is that of their last, or 0."""
     return _digest(f"{class_id} {uid} {after}", 8) >> 1
 
 
@@ -57,7 +57,7 @@ class SchoolClass:
 
 
 @dataclass(frozen=True)
-class ListedClass(SchoolClass):
+class ClassSummary(SchoolClass):
     """A class with the number of its present members, and of its lessons."""
 
     members: int = 0
@@ -90,7 +90,7 @@ def save(store: Store, *classes: SchoolClass) -> None:
 
 
 def delete(store: Store, class_id: int) -> None:
-    """With its lessons and marks."""
+    """Delete a class, with its lessons and marks."""
     store.db.execute("delete from classes where class_id = ?", [class_id])
 
 
@@ -99,17 +99,17 @@ def find_all(store: Store, class_ids: Collection[int] | None = None) -> list[Sch
     return store.db.records(SchoolClass, sql, {"classes": list(class_ids or ())})
 
 
-def listing(store: Store, now: datetime, class_ids: Collection[int] | None = None) -> list[ListedClass]:
+def listing(store: Store, now: datetime, class_ids: Collection[int] | None = None) -> list[ClassSummary]:
     sql = (
         "select classes.*, (select count(*) from lessons where lessons.class_id = classes.class_id) as lessons,"
         " (select count(*) from class_members as m where m.class_id = classes.class_id and until > :now) as members"
         f" from classes where {only(class_ids)} order by name"
     )
-    return store.db.records(ListedClass, sql, {"now": to_number(now), "classes": list(class_ids or ())})
+    return store.db.records(ClassSummary, sql, {"now": to_number(now), "classes": list(class_ids or ())})
 
 
 def by_name(classes: Sequence[SchoolClass]) -> dict[str, SchoolClass]:
-    """By the `name_key` of each one's name, and of its code."""
+    """The classes, by the `name_key` of each one's name and of its code."""
     return {name_key(each.code): each for each in classes if each.code} | {
         name_key(each.name): each for each in classes
     }
@@ -128,7 +128,7 @@ def require(store: Store, name: str, among: Collection[int] | None = None) -> Sc
 
 
 def members_of(store: Store, class_ids: Collection[int]) -> list[Member]:
-    """Past, present and future, the earliest first."""
+    """The past, present and future members, the earliest first."""
     return store.db.records(Member, "select * from class_members where class_id in ? order by since", [list(class_ids)])
 
 
@@ -142,7 +142,7 @@ def save_members(store: Store, members: Iterable[Member]) -> None:
 
 
 def delete_members(store: Store, ids: Collection[int]) -> None:
-    """With their marks."""
+    """Delete stays in classes, with their marks."""
     store.db.execute("delete from class_members where member in ?", [list(ids)])
 
 
@@ -156,7 +156,7 @@ def missing_from_everyone(store: Store) -> list[tuple[int, str]]:
 
 
 def teachers(store: Store, class_ids: Collection[int] | None = None) -> dict[int, list[str]]:
-    """By class: their account names and email addresses, in lower case."""
+    """Each class's teachers, as account names and email addresses in lower case."""
     found: dict[int, list[str]] = {}
     sql = f"select class_id, teacher from class_teachers where {only(class_ids)} order by teacher"
     for class_id, teacher in store.db.rows(sql, {"classes": list(class_ids or ())}):
@@ -171,7 +171,7 @@ def taught_by(store: Store, names: Iterable[str]) -> list[int]:
 
 
 def set_teachers(store: Store, class_id: int, names: Iterable[str], source: Source) -> None:
-    """They take the place of those from the same source. By hand, they take the place of all."""
+    """Replace a class's teachers from the same source. A change by hand replaces them all."""
     keys = set(map(name_key, names))
     for key in keys:
         if fault := fault_in(key):

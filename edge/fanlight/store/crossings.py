@@ -32,7 +32,7 @@ class Vouched:
 
 
 def of_people(store: Store, uids: Collection[str], since: float, before: float) -> list[DoorCrossing]:
-    """The earliest first."""
+    """These people's crossings, the earliest first."""
     sql = (
         "select uid, person, name, time, door, held, entered and doubted is null from people"
         " cross join hits where people.id = person and uid in ? and time >= ? and time < ? order by time"
@@ -41,7 +41,7 @@ def of_people(store: Store, uids: Collection[str], since: float, before: float) 
 
 
 def latest(store: Store, since: float) -> list[DoorCrossing]:
-    """Each person's last since a time, leaving out those that are held for review."""
+    """Each person's last crossing since a time, leaving out those that are held for review."""
     last = (
         "select id from hits where person = people.id and time >= ? and entered and not held"
         " order by time desc, sequence desc limit 1"

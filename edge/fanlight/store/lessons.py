@@ -68,7 +68,7 @@ def save(store: Store, lessons: Sequence[Lesson]) -> None:
 
 
 def delete(store: Store, lessons: Iterable[Lesson]) -> None:
-    """With their marks."""
+    """Delete lessons, with their marks."""
     keys = [(lesson.class_id, to_number(lesson.start)) for lesson in lessons]
     with store.writing():
         members = "select member from class_members where class_id = ?"
@@ -79,8 +79,9 @@ def delete(store: Store, lessons: Iterable[Lesson]) -> None:
 def find(
     store: Store, wanted: Filter, first: tuple[int, datetime] = (0, ALWAYS), unfinished_at: datetime | None = None
 ) -> Iterator[Lesson]:
-    """In order of start, from the key `first` on. It reads a page at a time, so a slow reader holds nothing up.
+    """The lessons that fit, in order of start, from the key `first` on.
 
+    It reads a page at a time, so a slow reader holds nothing up.
     With `unfinished_at`, only those that had ended by then, and still have someone unmarked.
     """
     unfinished = "unmarked > 0 and ends <= :now" if unfinished_at else "true"
@@ -100,7 +101,7 @@ def find(
 
 
 def of_people(store: Store, wanted: Filter, uids: Collection[str]) -> list[Lesson]:
-    """All at once, and in no order: those of the classes that these people have been in."""
+    """The lessons of the classes that these people have been in, all at once and in no order."""
     sql = f"select lessons.*, name as class_name from lessons join classes using (class_id) where {wanted.as_sql()}"
     return store.db.records(Lesson, f"{sql} and lessons.{_THEIRS}", wanted.values() | {"uids": list(uids)})
 
@@ -134,7 +135,7 @@ def recount(store: Store, wanted: Filter) -> None:
 
 
 def add_unmarked(store: Store, changes: Mapping[tuple[int, datetime], int]) -> None:
-    """Change those counts, by lesson's key."""
+    """Change the counts of unmarked members, by each lesson's key."""
     rows = [(change, class_id, to_number(start)) for (class_id, start), change in changes.items() if change]
     store.db.execute_many("update lessons set unmarked = unmarked + ? where class_id = ? and starts = ?", rows)
 

@@ -39,7 +39,7 @@ class Unseen:
 
 
 def absences(store: Store, wanted: lessons.Filter) -> list[Absences]:
-    """Of everyone who was marked absent at one of these lessons."""
+    """The absences of everyone who was marked absent at one of these lessons."""
     in_span, among = "starts >= :since and starts < :before", only(wanted.classes, "m.class_id")
     members = "true" if wanted.classes is None else f"member in (select member from class_members as m where {among})"
     missed = (
@@ -60,7 +60,7 @@ def absences(store: Store, wanted: lessons.Filter) -> list[Absences]:
 
 
 def attended(store: Store, wanted: lessons.Filter, uids: Collection[str]) -> dict[tuple[str, str], int]:
-    """By uid and mark: how many of these lessons some people have that mark for."""
+    """How many of these lessons some people have each mark for, by uid and mark."""
     sql = (
         "select person, mark, count(*) from class_members join marks using (member) where person in :uids"
         f" and starts >= :since and starts < :before and {only(wanted.classes)} group by person, mark"
@@ -110,7 +110,7 @@ def _marked_throughout(store: Store, wanted: lessons.Filter, uids: Collection[st
 
 
 def groups_of_the_nameable(store: Store, uids: Collection[str]) -> dict[str, set[str]]:
-    """By uid: the groups of those of these people whom a door can name."""
+    """The groups, by uid, of those of these people whom a door can name."""
     sql = (
         "select uid, memberships.name from people left join memberships on memberships.person = uid and current"
         f" where uid in :uids and {CAN_BE_NAMED}"

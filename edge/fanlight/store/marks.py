@@ -93,7 +93,7 @@ def _seats(rows: Iterable[tuple]) -> list[Seat]:
 
 
 def seats(store: Store, wanted: lessons.Filter, uids: Collection[str] | None = None) -> list[Seat]:
-    """Of everyone at these lessons, or only of some people. The earliest lesson comes first."""
+    """The seats of everyone at these lessons, or only of some people. The earliest lesson comes first."""
     where = f"{wanted.as_sql()} and {'true' if uids is None else 'm.person in :uids'}"
     sql = f"{_SEATS} where {where} order by lessons.starts, m.class_id"
     return _seats(store.db.rows(sql, wanted.values() | {"uids": list(uids or ())}))

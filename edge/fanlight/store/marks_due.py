@@ -20,7 +20,7 @@ class MarksDue:
 
 
 def add(store: Store, changes: Iterable[tuple[str, float]], withdrawn: bool = False, due: float = 0) -> None:
-    """For each person's id and time. With `due`, it waits until then."""
+    """Queue each person's id and time. With `due`, it waits until then."""
     sql = (
         "insert into marks_due (person, time, withdrawn, due) select uid, :time, :withdrawn, :due from people"
         f" where id = :person and {_IN_A_CLASS}"
@@ -31,12 +31,12 @@ def add(store: Store, changes: Iterable[tuple[str, float]], withdrawn: bool = Fa
 
 
 def add_for_people(store: Store, uids: Collection[str], since: float, before: float) -> None:
-    """For each of their hits in a span of time."""
+    """Queue each hit of these people in a span of time."""
     store.db.execute(f"{_OF_HITS} where uid in ? and time >= ? and time < ?", [list(uids), since, before])
 
 
 def add_for_door(store: Store, door: str, since: float) -> None:
-    """For each hit at a door since a time."""
+    """Queue each hit at a door since a time."""
     store.db.execute(f"{_OF_HITS} where door = ? and time >= ? and {_IN_A_CLASS}", [door, since])
 
 

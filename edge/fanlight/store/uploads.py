@@ -102,7 +102,7 @@ def find(store: Store, uid: str) -> Upload | None:
 
 
 def listing(store: Store) -> list[Upload]:
-    """The one that has lain longest comes first."""
+    """The uploads, with the one that has lain longest first."""
     return store.db.records(Upload, "select * from uploads order by touched_at")
 
 
@@ -115,13 +115,13 @@ def bytes_held(store: Store, uid: str) -> int:
 
 
 def require_room(store: Store, size: int) -> None:
-    """For an upload of this size in all. SQLite needs as much again twice over to clear its traces afterwards."""
+    """Fail unless there is room for an upload of this size. SQLite needs twice that again to clear it."""
     if not store.db.is_shared and shutil.disk_usage(store.folder).free < LOW_DISK + 2 * size:
         raise FullError("The disk has no room for so many photos at once; import them in several parts")
 
 
 def add_photos(store: Store, uid: str, photos: Sequence[tuple[StoredPhoto, bytes]]) -> int:
-    """A photo that is sent again is kept once. Returns how many the upload then has."""
+    """Store an upload's photos. A photo that is sent again is kept once. Returns how many the upload then has."""
     new = [as_row(photo) | {"upload": uid, "size": len(content), "content": content} for photo, content in photos]
     store.db.insert("upload_photos", [_unnumbered(row) for row in new], "do nothing")
     return store.db.count("upload_photos", "upload = ?", [uid])
@@ -132,7 +132,7 @@ def _unnumbered(row: dict) -> dict:
 
 
 def photos(store: Store, uid: str) -> list[StoredPhoto]:
-    """In the order in which they came."""
+    """An upload's photos, in the order in which they came."""
     sql = "select id, path, digest, folder, fault from upload_photos where upload = ? order by id"
     return store.db.records(StoredPhoto, sql, [uid])
 
@@ -146,7 +146,7 @@ def blank_places(store: Store, uid: str, start: int, count: int) -> set[int]:
 
 
 def content(store: Store, photo: int) -> bytes:
-    """Empty once it has been deleted."""
+    """An uploaded photo's bytes. Empty once it has been deleted."""
     return store.db.value("select content from upload_photos where id = ?", [photo]) or b""
 
 
@@ -161,7 +161,10 @@ def notes(store: Store, uid: str) -> list[Note]:
 def delete_parts(
     store: Store, uid: str, rows: Collection[int], photos: Collection[int], notes: Collection[int]
 ) -> None:
-    """By their numbers. A photo leaves a blank in its place, so that `done` still says how far the import has come."""
+    """Delete parts of uploads by their numbers.
+
+    A photo leaves a blank in its place, so that `done` still says how far the import has come.
+    """
     store.db.execute("delete from upload_rows where upload = ? and number in ?", [uid, list(rows)])
     blank = "path = '', digest = cast(id as text), folder = null, size = 0, content = ?"
     store.db.execute(f"update upload_photos set {blank} where id in ?", [b"", list(photos)])
