@@ -26,7 +26,7 @@ from services import running, standing
 from support import ROOT
 
 OPEN = {"static", "monitoring", "signin.form", "signin.first", "campus", "hub_access"}
-ANYONES = {"overview.page", "accounts.page", "accounts.change_password", "signin.sign_out"}
+ANYONES = {"overview.page", "openapi.description", "accounts.page", "accounts.change_password", "signin.sign_out"}
 # Written apart from the routes' own declarations: the blueprints and routes beyond which a role must never get.
 REACH = {
     "registrar": "people consent attention imports classes api.people_list api.person api.enrol api.withdraw"

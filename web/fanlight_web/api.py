@@ -1,4 +1,4 @@
-"""The JSON API. docs/api.md describes it."""
+"""The JSON API. docs/api.md and `openapi` describe it."""
 
 from dataclasses import asdict
 from typing import Any
@@ -11,7 +11,8 @@ from fanlight.core.roles import Permission
 from fanlight.gallery import corrections, erasure
 from fanlight.gallery.enrolment import Outcome
 from fanlight.store import counts, hit_search
-from fanlight_web import consent, filters, hits, people, uploads
+from fanlight.store.people import listed
+from fanlight_web import consent, filters, hits, looks, people, person_changes, uploads
 from fanlight_web.context import service, store
 from fanlight_web.guard import needs
 from fanlight_web.overview import day_span, has_expressions
@@ -77,8 +78,14 @@ def confirm(hit: str) -> Json:
 @routes.get("/people")
 @needs(Permission.SEE_PEOPLE)
 def people_list() -> Json:
-    filters.given("q", "after", "limit")
-    found, after = people.one_page(limit())
+    given = filters.given("q", "id", "after", "limit")
+    if "id" not in request.args:
+        found, after = people.one_page(limit())
+    elif "id" in given and given.keys().isdisjoint(("q", "after")):
+        found, after = listed(store(), given["id"]), None
+        looks.at(*(person.id for person in found))
+    else:  # an empty id must not give everyone, of whom a program would take the first
+        raise RecordError("Give an id that is not empty, and no q or after with it")
     return {"people": [person.as_json() for person in found], "after": after}
 
 
@@ -102,6 +109,16 @@ def person(uid: str) -> Json:
     return people.summary(people.with_uid(uid))
 
 
+@routes.patch("/people/<uid>")
+@needs(Permission.EDIT_PEOPLE)
+def change(uid: str) -> Json:
+    given = request.get_json(silent=True)
+    with store().writing():
+        person_changes.change(people.with_uid(uid), given)
+    service().gallery.refresh(store())
+    return person(uid)
+
+
 @routes.post("/people/<uid>/withdraw")
 @needs(Permission.EDIT_PEOPLE)
 def withdraw(uid: str) -> Json:
@@ -119,7 +136,7 @@ def renew(uid: str) -> Json:
 @routes.post("/people/<uid>/photos")
 @needs(Permission.EDIT_PEOPLE)
 def add_photos(uid: str) -> Json:
-    return {"photos": _photos(uploads.add_photos(people.with_uid(uid)))}
+    return {"photos": _photos(uploads.add_photos(people.with_uid(uid), uploads.photos_in_form()))}
 
 
 @routes.delete("/people/<uid>")
@@ -133,4 +150,4 @@ def erase(uid: str) -> Json:
 @routes.post("/search")
 @needs(Permission.EDIT_PEOPLE)
 def search() -> Json:
-    return {"faces": uploads.try_photo()}
+    return uploads.try_photo()

@@ -16,7 +16,7 @@ from fanlight.core.roles import Permission
 from fanlight.core.sheets import MAX_BYTES
 from fanlight.core.text import items_in, searchable
 from fanlight.gallery.consent import add_without_consent
-from fanlight.store import classes
+from fanlight.store import classes, people
 from fanlight.store.classes import SchoolClass
 from fanlight_web import filters
 from fanlight_web.context import service, store
@@ -107,7 +107,7 @@ def change(class_id: int) -> ResponseReturnValue:
             membership.set_teachers(store(), of, items_in(form["teachers"]))
             flash("The teachers are saved.")
         else:
-            person = person_meant(form.get("add") or form.get("remove", ""))
+            person = person_meant(form["add"]) if "add" in form else people.require(store(), form.get("remove", ""))
             membership.change_by_hand(store(), of.name, [person.id], join="add" in form)
             flash(f"{person.name} is {'now' if 'add' in form else 'no longer'} in {of.name}.")
     except RecordError as error:

@@ -14,7 +14,7 @@ from fanlight.core.errors import RecordError
 from fanlight.core.files import csv_parts
 from fanlight.core.roles import Permission
 from fanlight.gallery import corrections
-from fanlight.store import audit, doors, held_hits, hit_search, hits
+from fanlight.store import audit, doors, erased, faces, held_hits, hit_search, hits
 from fanlight.store.hit_search import Filter, ListedHit
 from fanlight_web import filters
 from fanlight_web.context import service, store
@@ -36,8 +36,10 @@ def day_in(field: str) -> datetime.date | None:
     return day
 
 
-def wanted() -> Filter:
-    given, lists = filters.given("since", "until", "held", "after", "limit", several=SEVERAL), filters.all_given()
+def wanted(*others: str) -> Filter:
+    """The request's filters. `others` names the parameters that are not filters."""
+    given = filters.given("since", "until", "held", "after", "limit", *others, several=SEVERAL)
+    lists = filters.all_given()
     if given.get("held", "false") not in ("true", "false"):
         raise RecordError("Give held as true or false")
     since, before = read_span(given.get("since"), given.get("until"))
@@ -70,6 +72,9 @@ def page() -> ResponseReturnValue:
     if request.args.get("held") == "true":
         return redirect(url_for("review.page", **kept_filters()))
     try:
+        if "export" in request.args:  # a button of the form, so it has what is typed
+            wanted("export")
+            return redirect(url_for(".export", **kept_filters()))
         (found, after), fault = one_page(PAGE), None
     except RecordError as error:
         found, after, fault = [], None, f"{error}."
@@ -112,7 +117,9 @@ def _back() -> ResponseReturnValue:
 @routes.post("/hits/<hit>/reject")
 @needs(Permission.CORRECT_HITS)
 def reject(hit: str) -> ResponseReturnValue:
-    corrections.reject(store(), hit, service().settings.listeners)
+    with store().writing():
+        if not erased.among(store(), [hit]):  # not after a second tap
+            corrections.reject(store(), hit, service().settings.listeners)
     flash("The hit is withdrawn. That person now needs a closer match to be named.")
     return _back()
 
@@ -123,8 +130,13 @@ def confirm(hit: str) -> ResponseReturnValue:
     corrections.confirm(store(), hit, service().settings.listeners)
     if "learn" not in request.form:
         flash("Confirmed.")
-    elif why_not := corrections.learn(store(), hit, service().gallery.matcher):
+    elif (why_not := corrections.learn(store(), hit, service().gallery.matcher)) and not _is_learned(hit):
         flash(f"Confirmed. The face was not added to their photos: {why_not}.")
     else:
         flash("Confirmed, and the face is added to their photos.")
     return _back()
+
+
+def _is_learned(hit: str) -> bool:
+    """As it is when a tap comes twice."""
+    return any(faces.has(store(), each.person, hit) for each in hits.with_ids(store(), [hit]))

@@ -1,9 +1,13 @@
 """People: search, add, change, export and erase. Addresses hold a uid, since an id may be any text."""
 
 import io
+import json
+import zlib
+from collections.abc import Callable, Sequence
+from functools import wraps
 from typing import Any
 
-from flask import Blueprint, Response, abort, flash, redirect, render_template, request, send_file, url_for
+from flask import Blueprint, Response, abort, flash, redirect, render_template, request, send_file, session, url_for
 from flask.typing import ResponseReturnValue
 
 from fanlight.core.errors import ConsentError, PhotoError, RecordError
@@ -21,17 +25,23 @@ from fanlight_web.own_classes import visible_people
 
 routes = Blueprint("people", __name__)
 PAGE = 48
+MAX_MESSAGE_BYTES = 2000
+View = Callable[..., ResponseReturnValue]
 
 
 def with_uid(uid: str) -> Person:
     return people.with_uid(store(), uid) or abort(404, "That person is not on record; they may have been erased.")
 
 
-def one_page(size: int) -> tuple[list[ListedPerson], str | None]:
-    found = people.listing(store(), request.args.get("q", "")[:200], request.args.get("after", ""), size + 1)
-    if request.args.get("q") and len(found) <= looks.MAX_SINGLED_OUT:
+def one_page(size: int, by_name: bool = False) -> tuple[list[ListedPerson], str | None]:
+    """Those who fit the search, and the value of `after` that gives the next page."""
+    text, after = request.args.get("q", "")[:200], request.args.get("after", "")
+    found = people.listing(store(), text, after, size + 1, by_name)
+    if text and len(found) <= looks.MAX_SINGLED_OUT:
         looks.at(*(person.id for person in found))
-    return found[:size], found[size - 1].id if len(found) > size else None
+    if len(found) <= size:
+        return found, None
+    return found[:size], people.place_by_name(found[size - 1]) if by_name else found[size - 1].id
 
 
 def summary(person: Person) -> dict[str, Any]:
@@ -44,21 +54,48 @@ def to_person(uid: str) -> ResponseReturnValue:
     return redirect(url_for("people.person", uid=uid), 303)
 
 
-def _report(outcomes: list[Outcome]) -> None:
-    """Say what became of each photo. It is brief, because the messages travel in a cookie."""
+def _report(uid: str, outcomes: list[Outcome]) -> ResponseReturnValue:
+    """Go to their page, and say there what became of each photo."""
     if added := sum(outcome.added for outcome in outcomes):
         flash("Photo added." if added == 1 else f"{added} photos added.")
-    for outcome in [outcome for outcome in outcomes if outcome.error or outcome.warnings or not outcome.added][:4]:
-        words = outcome.error or "; ".join(outcome.warnings) or "they already have this photo"
-        flash(f"{'Refused' if outcome.error else 'Check'} {outcome.file}: {words}."[:300], "bad")
+    for each in outcomes:
+        if each.error or each.warnings:
+            flash(
+                f"{'Refused' if each.error else 'Check'} {each.file}: {each.error or '; '.join(each.warnings)}.", "bad"
+            )
+        elif not each.added:
+            flash(f"{each.file} is among their photos.")
+    # Messages wait for the next page in a cookie, and a browser drops one that is too large.
+    is_long = len(zlib.compress(json.dumps(session.get("_flashes")).encode())) > MAX_MESSAGE_BYTES
+    return person(uid) if is_long else to_person(uid)
+
+
+def keeping_the_form(view: View) -> View:
+    """For a form on a person's page: a fault comes back on that page, with what was typed."""
+
+    @wraps(view)
+    def wrapper(uid: str, **more: Any) -> ResponseReturnValue:
+        try:
+            return view(uid, **more)
+        except RecordError as error:
+            return person(uid, f"Nothing was saved. {error}."), 400
+
+    return wrapper
 
 
 @routes.get("/people")
 @needs(Permission.SEE_PEOPLE)
 def page() -> str:
-    to_review = people.count_to_review(store())
-    found, after = (people.to_review(store())[:PAGE], None) if "review" in request.args else one_page(PAGE)
-    return render_template("people.html", people=found, after=after, total=people.count(store()), to_review=to_review)
+    found: Sequence[Person]
+    if "review" in request.args:
+        waiting = [each for each in people.to_review(store()) if each.id > request.args.get("after", "")]
+        found, after = waiting[:PAGE], waiting[PAGE - 1].id if waiting[PAGE:] else None
+    else:
+        found, after = one_page(PAGE, by_name=True)
+        if exact := people.listed(store(), request.args.get("q", "")[:200]):  # whose very id it is comes first
+            found = [*([] if "after" in request.args else exact), *(each for each in found if each not in exact)]
+    counts = {"total": people.count(store()), "to_review": people.count_to_review(store())}
+    return render_template("people.html", people=found, after=after, **counts)
 
 
 @routes.route("/people/new", methods=["GET", "POST"])
@@ -69,24 +106,34 @@ def add() -> ResponseReturnValue:
         # The tick to renew holds for one id and until the next erasure, so a form that is sent again renews nothing.
         mark = f"{erased.count(store())} {request.form.get('id') or request.form.get('name')}"
         try:
-            if "agreed" not in request.form:
-                raise RecordError("Enrol only someone who has agreed to it")
-            new, outcomes = uploads.enrol_new(is_renewal=request.form.get("renew") == mark)
+            return _enrol(is_renewal=request.form.get("renew") == mark)
         except (RecordError, PhotoError) as error:
             fault = f"{error}."
             if isinstance(error, ConsentError) and consent.barred(store(), [uploads.id_in_form()]):
                 fault, renewal = "Someone with that id withdrew their consent or was erased.", mark
-        else:
-            _report(outcomes)
-            return to_person(new.uid)
     has_hub = link.has_hub(service().folder)
     return render_template("add_person.html", fault=fault, renewal=renewal, has_hub=has_hub), 400 if fault else 200
 
 
+def _enrol(is_renewal: bool) -> ResponseReturnValue:
+    if "agreed" not in request.form:
+        raise RecordError("Enrol only someone who has agreed to it")
+    try:
+        new, outcomes = uploads.enrol_new(is_renewal)
+    except RecordError:
+        if not (held := uploads.already_enrolled()):
+            raise
+        new, outcomes = held, uploads.add_photos(held, uploads.photos_in_form())
+    return _report(new.uid, outcomes)
+
+
 @routes.route("/people/try", methods=["GET", "POST"])
 @needs(Permission.EDIT_PEOPLE)
-def try_photo() -> str:
-    return render_template("try_photo.html", faces=uploads.try_photo() if request.method == "POST" else None)
+def try_photo() -> ResponseReturnValue:
+    try:
+        return render_template("try_photo.html", **uploads.try_photo() if request.method == "POST" else {})
+    except (RecordError, PhotoError) as error:
+        return render_template("try_photo.html", fault=f"{error}."), 400
 
 
 @routes.get("/people/<uid>")
@@ -106,34 +153,38 @@ def person(uid: str, fault: str | None = None) -> str:
 
 @routes.post("/people/<uid>")
 @needs(Permission.EDIT_PEOPLE)
+@keeping_the_form
 def change(uid: str) -> ResponseReturnValue:
-    """Save what the admin changed in the form, and nothing else: another may have changed the rest meanwhile."""
+    """Save what was changed in the form, and nothing else: another may have changed the rest meanwhile."""
     name, expires = uploads.text_in("name", "The name"), day_in("expires")
     typed = {"name": name, "expires": expires.isoformat() if expires else None}
     if any(f"shown_{field}" not in request.form for field in typed):
         raise RecordError("That form is out of date. Open their page again")
-    edited = {field: value for field, value in typed.items() if value != _shown(field)}
-    try:
-        ticked = _ticked_groups()
-    except RecordError as error:
-        return person(uid, f"Nothing was saved. {error}."), 400
+    edited, ticked = {field: value for field, value in typed.items() if value != _shown(field)}, _ticked_groups()
+    is_edited = bool(edited or ticked or "forget_mistakes" in request.form)
+    photos = uploads.photos_in_form() if uploads.has_photos() or ("adding" in request.form and not is_edited) else []
     with store().writing():
         held = with_uid(uid)
         if clashes := [field for field in edited if getattr(held, field) not in (_shown(field), edited[field])]:
-            flash(
-                f"Nothing was saved: someone else has just changed {', '.join(clashes)}. This is how it now stands.",
-                "bad",
-            )
-            return to_person(uid)
-        if edited:
-            people.change(store(), held.id, f"{', '.join(edited)} changed", **edited)
-        if "forget_mistakes" in request.form:
-            people.change(store(), held.id, "least score reset", min_score=0)
-        if ticked:
-            shown = request.form.getlist("shown_groups")
-            groups.assign(store(), held.id, groups.edited(groups.of(store(), held), shown, ticked))
-    flash("Saved.")
-    return to_person(uid)
+            words = f"someone else has just changed {', '.join(clashes)}. This is how it now stands"
+            flash(f"{'The record was not' if photos else 'Nothing was'} saved: {words}.", "bad")
+        else:
+            _save(held, edited, ticked)
+    if not clashes and (is_edited or not photos):
+        flash("Saved.")
+    return _report(uid, uploads.add_photos(with_uid(uid), photos) if photos else [])
+
+
+def _save(held: Person, edited: dict[str, str | None], ticked: tuple[str, ...]) -> None:
+    if "expires" in edited:
+        people.change(store(), held.id, "expires changed", expires=edited["expires"])
+    if "forget_mistakes" in request.form:
+        people.change(store(), held.id, "least score reset", min_score=0)
+    if ticked:
+        shown = request.form.getlist("shown_groups")
+        groups.assign(store(), held.id, groups.edited(groups.of(store(), held), shown, ticked))
+    if name := edited.get("name"):  # last, since their id may follow it
+        people.rename(store(), held.id, "name", name)
 
 
 def _shown(field: str) -> str | None:
@@ -157,15 +208,19 @@ def photo(uid: str, number: int | None = None) -> Response:
 
 @routes.post("/people/<uid>/photos")
 @needs(Permission.EDIT_PEOPLE)
+@keeping_the_form
 def add_photos(uid: str) -> ResponseReturnValue:
-    _report(uploads.add_photos(with_uid(uid)))
-    return to_person(uid)
+    return _report(uid, uploads.add_photos(with_uid(uid), uploads.photos_in_form()))
 
 
 @routes.post("/people/<uid>/photos/<int(max=999999999999):number>/erase")
 @needs(Permission.EDIT_PEOPLE)
+@keeping_the_form
 def erase_photo(uid: str, number: int) -> ResponseReturnValue:
-    erasure.erase_photo(store(), with_uid(uid).id, number)
+    with store().writing():
+        held = with_uid(uid)
+        if faces.crop(store(), uid, number):  # not after a second tap
+            erasure.erase_photo(store(), held.id, number)
     flash("The photo is erased.")
     return to_person(uid)
 
@@ -181,7 +236,9 @@ def export(uid: str) -> Response:
 @routes.post("/people/<uid>/erase")
 @needs(Permission.EDIT_PEOPLE)
 def erase(uid: str) -> ResponseReturnValue:
-    erasure.erase(store(), [with_uid(uid).id])
+    with store().writing():
+        if not erased.among(store(), [uid]):  # not after a second tap
+            erasure.erase(store(), [with_uid(uid).id])
     service().gallery.refresh(store())
     flash("They are erased, with their photos and hits.")
     return redirect(url_for(".page"), 303)

@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from fanlight.core.roles import Permission
 from fanlight.gallery import corrections
-from fanlight.store import held_hits
+from fanlight.store import erased, held_hits
 from fanlight_web import hits
 from fanlight_web.context import service, store
 from fanlight_web.guard import needs
@@ -37,6 +37,8 @@ def confirm(hit: str) -> ResponseReturnValue:
 @routes.post("/review/<hit>/reject")
 @needs(Permission.CORRECT_HITS)
 def reject(hit: str) -> ResponseReturnValue:
-    corrections.reject_held(store(), hit, service().settings.listeners)
+    with store().writing():
+        if not erased.among(store(), [hit]):  # not after a second tap
+            corrections.reject_held(store(), hit, service().settings.listeners)
     flash("Rejected. It counts as a stranger.")
     return _back()

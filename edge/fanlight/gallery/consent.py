@@ -29,6 +29,7 @@ class NewPerson:
     name: str | None = None
     expires: datetime.date | None = None
     groups: tuple[str, ...] = ()  # to join; a new person without any joins `everyone`
+    id_is_name: bool = False  # no id was given
 
 
 def checked_words(text: str) -> str:
@@ -74,7 +75,8 @@ def add_without_consent(store: Store, person: str, name: str) -> Person:
 
 
 def _create(store: Store, new: NewPerson) -> Person:
-    person = Person(new.id, new.name or new.id, expires=new.expires.isoformat() if new.expires else None)
+    expires = new.expires.isoformat() if new.expires else None
+    person = Person(new.id, new.name or new.id, expires=expires, id_is_name=new.id_is_name)
     people.save(store, person)
     groups.save(store, person.uid, groups.or_everyone(new.groups))
     audit.note(store, "enrolled", person.id)

@@ -12,6 +12,7 @@ from fanlight.gallery import consent, roster_diff
 from fanlight.gallery.consent import NewPerson
 from fanlight.gallery.enrolment import Enroller, Outcome
 from fanlight.gallery.folders import Entry
+from fanlight.gallery.gallery import Gallery
 from fanlight.gallery.photo_owners import Owners, possible_ids
 from fanlight.gallery.roster import Roster
 from fanlight.gallery.roster_consent import Question, Reading
@@ -106,14 +107,14 @@ class Import:
             found[person] = (*found.get(person, ()), *row.classes)
         return found
 
-    def enrol(self, settings: Settings, start: int = 0) -> Iterator[Outcome]:
+    def enrol(self, settings: Settings, start: int = 0, gallery: Gallery | None = None) -> Iterator[Outcome]:
         """After `apply`, add the photos, from the one at `start` on. Each one's outcome comes once it is stored."""
         if not (entries := self._intake.entries):
             return
         store, names = self._store, possible_ids(entries)
         listed = self._roster.rows if self._intake.roster else None
         held, ended, renamed = people.ids(store), consent.barred(store, names), erased.present_ids(store, names)
-        enroller = Enroller(store, settings)
+        enroller = Enroller(store, settings, gallery)
         owners = Owners(entries, listed, held, ended, renamed, SamePerson(store, settings))
         yield from enroller.enrol(entries[start:], lambda entry: self._person(owners.of(entry)))
 

@@ -10,6 +10,7 @@ from fanlight.core.clock import DAY
 from fanlight.core.settings import Settings
 from fanlight.gallery import upload_notes
 from fanlight.gallery.enrolment import BATCH, Outcome
+from fanlight.gallery.gallery import Gallery
 from fanlight.gallery.importing import Import, Intake
 from fanlight.gallery.uploading import ERASED, discard, in_state, intake_of
 from fanlight.store import audit, uploads
@@ -28,7 +29,7 @@ MAX_SECONDS: dict[State, float] = {
 }
 
 
-def work(store: Store, settings: Settings, stop: threading.Event) -> None:
+def work(store: Store, settings: Settings, stop: threading.Event, gallery: Gallery | None = None) -> None:
     """Do one round of the uploads' work.
 
     Of a hub's processes only one does it, and another carries on from where that one stopped.
@@ -38,7 +39,7 @@ def work(store: Store, settings: Settings, stop: threading.Event) -> None:
         if upload := next((each for each in uploads.listing(store) if each.state == "enrolling"), None):
             before = audit.actor.set(upload.actor)
             try:
-                _enrol(store, settings, upload, stop)
+                _enrol(store, settings, upload, stop, gallery)
             finally:
                 audit.actor.reset(before)
 
@@ -52,9 +53,9 @@ def _expire(store: Store) -> None:
                 discard(store, upload.uid)
 
 
-def _enrol(store: Store, settings: Settings, upload: Upload, stop: threading.Event) -> None:
+def _enrol(store: Store, settings: Settings, upload: Upload, stop: threading.Event, gallery: Gallery | None) -> None:
     job = Import(store, intake := intake_of(store, upload), upload.answers)
-    outcomes, done = job.enrol(settings, upload.done), upload.done
+    outcomes, done = job.enrol(settings, upload.done, gallery), upload.done
     while batch := list(islice(outcomes, BATCH)):
         if not _record(store, upload.uid, done, batch, intake) or stop.is_set():
             return

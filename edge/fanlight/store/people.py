@@ -1,18 +1,20 @@
 """The people on record, and their groups. `gallery.consent` has the rules for adding them and for their consent."""
 
 import datetime
+import itertools
 import secrets
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from fanlight.core.errors import RecordError
-from fanlight.core.text import fault_in, searchable, tidy
+from fanlight.core.text import MAX_TEXT_LENGTH, fault_in, searchable, tidy
 from fanlight.store import audit, erased, templates
 from fanlight.store.connection import as_row, stored_as
 from fanlight.store.database import Store
 
 NO_LIMIT = 2**62
+_PHOTOS = "(select count(*) from faces where person = people.id) as photos"
 ConsentState = Literal["none", "given", "withdrawn"]
 
 
@@ -36,6 +38,7 @@ class Person:
     consent_uid: str = field(default_factory=new_uid)  # a withdrawal erases it, so no older copy can bring consent back
     consent_doubtful: bool = False  # the upgrade had to guess the state from free text, and nobody has checked it
     delete_faces_at: float | None = None  # after a withdrawal
+    id_is_name: bool = False  # they were added without an id, so theirs follows their name
 
     @property
     def expired(self) -> bool:
@@ -62,9 +65,13 @@ class ListedPerson(Person):
         return {name: getattr(self, name) for name in names}
 
 
+def _search_text(person: Person) -> str:
+    return searchable(f"{person.name} {person.id}")
+
+
 def save(store: Store, person: Person) -> None:
     """Write a new or changed person. Read them in the same transaction, or another's change may be undone."""
-    row = as_row(person) | {"search_text": searchable(f"{person.name} {person.id}")}
+    row = as_row(person) | {"search_text": _search_text(person)}
     row.pop("photos", None)
     with store.writing():
         store.db.upsert("people", "uid", row)
@@ -96,7 +103,7 @@ def find(store: Store, person: str) -> Person | None:
 
 def require(store: Store, person: str) -> Person:
     if not (found := find(store, person)):
-        raise RecordError(f"Nobody has the id {tidy(person)!r}; `fanlight people list` shows who is enrolled")
+        raise RecordError(f"Nobody has the id {tidy(person)!r}", hint="`fanlight people list` shows who is enrolled")
     return found
 
 
@@ -167,19 +174,39 @@ def count_to_review(store: Store) -> int:
     return store.db.count("people", "consent_doubtful")
 
 
-def listing(store: Store, text: str = "", after: str = "", limit: int = NO_LIMIT) -> list[ListedPerson]:
-    """In order of id: those in whose id or name each word of the text occurs, whatever its case or accents."""
+def listing(
+    store: Store, text: str = "", after: str = "", limit: int = NO_LIMIT, by_name: bool = False
+) -> list[ListedPerson]:
+    """Those in whose id or name each word of the text occurs, whatever its case or accents.
+
+    They come in order of id, after the id `after`; or `by_name`, after a `place_by_name`.
+    """
     words = searchable(text).split() if text.strip() else []
     if text.strip() and not words:
         return []
-    sql = (
-        "select people.*, (select count(*) from faces where person = people.id) as photos from people"
-        f" where id > ? {' and search_text like ?' * len(words)} order by id limit ?"
-    )
-    return store.db.records(ListedPerson, sql, [after, *(f"%{word}%" for word in words), limit])
+    order, start = ("search_text, uid", after.partition("_")[::2]) if by_name else ("id", (after,))
+    fitting = f"({order}) > ({', '.join('?' * len(start))}) {' and search_text like ?' * len(words)}"
+    sql = f"select people.*, {_PHOTOS} from people where {fitting} order by {order} limit ?"
+    return store.db.records(ListedPerson, sql, [*start, *(f"%{word}%" for word in words), limit])
 
 
-def rename(store: Store, person: str, what: Literal["id", "name"], text: str) -> None:
+def with_words(store: Store, words: Collection[str], limit: int) -> list[Person]:
+    """Those in whose id or name each of these searchable words occurs whole."""
+    fitting = " and ".join(["' ' || search_text || ' ' like ?"] * len(words)) or "false"
+    sql = f"select * from people where {fitting} order by search_text, uid limit ?"
+    return store.db.records(Person, sql, [*(f"% {word} %" for word in words), limit])
+
+
+def place_by_name(person: Person) -> str:
+    return f"{_search_text(person)}_{person.uid}"
+
+
+def listed(store: Store, person: str) -> list[ListedPerson]:
+    """The one with this id, or nobody."""
+    return store.db.records(ListedPerson, f"select people.*, {_PHOTOS} from people where id = ?", [tidy(person)])
+
+
+def rename(store: Store, person: str, what: Literal["id", "name"], text: str) -> Person:
     if fault := fault_in(text := tidy(text)):
         raise RecordError(f"The new {what} {fault}")
     with store.writing():
@@ -187,7 +214,26 @@ def rename(store: Store, person: str, what: Literal["id", "name"], text: str) ->
         if what == "id":
             if find(store, text):
                 raise RecordError(f"Someone already has the id {text!r}")
-            erased.note_former_id(store, held.uid, held.id)
-            if held.consent_state == "withdrawn":
-                erased.end_ids(store, held.uid, text)
-        change(store, held.id, f"{what} changed", **{what: text})
+            _note_new_id(store, held, text)
+            return change(store, held.id, "id changed", id=text, id_is_name=False)
+        # Once a roster has given them another name, their id is one that the college uses.
+        follows = held.id_is_name and held.id.startswith(held.name[: MAX_TEXT_LENGTH - 10])
+        if (new_id := _free_id(store, held, text) if follows else held.id) != held.id:
+            _note_new_id(store, held, new_id)
+        return change(store, held.id, "name changed", id=new_id, name=text)
+
+
+def _note_new_id(store: Store, held: Person, new_id: str) -> None:
+    erased.note_former_id(store, held.uid, held.id)
+    if held.consent_state == "withdrawn":
+        erased.end_ids(store, held.uid, new_id)
+
+
+def _free_id(store: Store, held: Person, name: str) -> str:
+    """The name, with a number if it is a namesake's id, or was that of someone who withdrew or was erased."""
+    numbered = (f"{name[: MAX_TEXT_LENGTH - 10]} #{number}" for number in itertools.count(2))
+    return next(
+        each
+        for each in itertools.chain([name], numbered)
+        if each == held.id or not (find(store, each) or erased.ended_ids(store, [each]))
+    )

@@ -16,7 +16,8 @@ export function sayFault(form, words) {
   document.querySelectorAll("main > .note[role], .fault").forEach((note) => note.matches(".offline") || note.remove());
   if (!words) return;
   const note = Object.assign(document.createElement("p"), { className: "note bad fault", role: "alert", textContent: words });
-  form.matches(".fields, .card") ? form.append(note) : form.after(note);
+  if (form.matches(".fields, .card")) form.append(note);
+  else form.after(note);
   note.scrollIntoView({ block: "nearest" });
 }
 
@@ -46,9 +47,9 @@ function show(html, sent, enhance) {
   document.title = page.title;
   enhance(main);
   const notes = [...main.querySelectorAll(":scope > [role=status]")];
-  const stays = !sent.matches("[data-in-place=top]") && notes.length === 1 && !notes[0].matches(".bad");
+  const stays = notes.length === 1 && !notes[0].matches(".bad"); // a single piece of good news needs no trip to the top
   if (stays) notes[0].classList.add("toast");
-  scrollTo(0, stays ? top : 0);
+  scrollTo(0, stays || !notes.length ? top : 0);
   const focused = (stays && main.querySelectorAll("li.card")[place]) || notes[0] || main.querySelector("h1");
   Object.assign(focused, { tabIndex: -1 }).focus({ preventScroll: true });
 }
