@@ -1,32 +1,55 @@
 import re
 
-import click
 import pytest
 
 from fanlight.cli import main
 from fanlight.core.models import FOLDER
 from fanlight.core.settings import Settings, setting_names
 from fanlight.hub.hub import Hub
+from fanlight.store.sqlite import schema
 from fanlight_web.app import create_app
 from support import ROOT
 
-PAGES = [ROOT / "README.md", *(ROOT / "docs").glob("*.md"), *(ROOT / "models").rglob("*.md")]
-MANUAL = "\n".join(page.read_text() for page in PAGES)
+PAGES = sorted([*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md"), *(ROOT / "models").rglob("*.md")])
+MANUAL = "\n".join(page.read_text() for page in PAGES if page.name != "CHANGELOG.md")
 
 
-def commands(group, words):
-    for name, command in group.commands.items():
-        yield from (
-            commands(command, [*words, name])
-            if isinstance(command, click.Group)
-            else [(" ".join([*words, name]), command)]
-        )
+def commands(command, words):
+    yield words, command
+    for name, each in getattr(command, "commands", {}).items():
+        yield from commands(each, f"{words} {name}")
 
 
-@pytest.mark.parametrize(("words", "command"), list(commands(main, ["fanlight"])))
-def test_each_command_and_option_is_documented(words, command):
-    options = [name for parameter in command.params for name in parameter.opts if name.startswith("--")]
-    assert [text for text in (words, *options) if text not in MANUAL] == []
+COMMANDS = dict(commands(main, "fanlight"))
+COMMAND = "|".join(sorted(COMMANDS.keys() - {"fanlight"}, key=len, reverse=True))
+OPTION = r"(?<![\w-])--[a-z][a-z-]*"
+SHARED_OPTIONS = {"--data", "--settings", "--json"}  # described once, for every command
+
+
+def options_of(words):
+    return {name for parameter in COMMANDS[words].params for name in parameter.opts if name.startswith("--")}
+
+
+def passages_about(words):
+    """The text from each mention of a command up to the next command or heading."""
+    pattern = rf"({COMMAND})\b(.*?)(?={COMMAND}|^#+ |\Z)"
+    return [text for found, text in re.findall(pattern, MANUAL, re.MULTILINE | re.DOTALL) if found == words]
+
+
+@pytest.mark.parametrize("words", [words for words in COMMANDS if words != "fanlight"])
+def test_each_option_is_documented_with_its_own_command(words):
+    assert words in MANUAL
+    assert options_of(words) - SHARED_OPTIONS <= set(re.findall(OPTION, " ".join(passages_about(words))))
+
+
+def test_each_command_line_in_the_manual_has_only_that_command_s_options():
+    lines = re.findall(rf"({COMMAND})\b([^`#\n]*)", MANUAL)
+    assert [line for line in lines if set(re.findall(OPTION, line[1])) - options_of(line[0]) - {"--help"}] == []
+
+
+def test_each_table_is_documented():
+    documented = re.findall(r"^\| `(\w+)` \|", (ROOT / "docs/schema.md").read_text(), re.MULTILINE)
+    assert sorted(documented) == sorted(schema())
 
 
 def test_each_setting_is_documented():
@@ -47,9 +70,22 @@ def test_each_model_has_a_card():
     ] == []
 
 
-def test_links_lead_somewhere():
-    links = [(page, link) for page in PAGES for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text())]
-    assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target)
+
+
+def test_the_readme_lists_each_page():
+    readme = (ROOT / "README.md").read_text()
+    assert [page.name for page in (ROOT / "docs").glob("*.md") if f"(docs/{page.name})" not in readme] == []
 
 
 def test_ci_runs_the_readme_s_test_command():
