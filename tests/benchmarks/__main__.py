@@ -10,6 +10,7 @@ from pathlib import Path
 NAMES = (
     "door",
     "photos",
+    "cores",
     "descriptors",
     "expressions",
     "gallery",

@@ -10,22 +10,30 @@ import numpy as np
 
 from crowds import add_people, made_up, units
 from fanlight.core.settings import Settings
+from fanlight.gallery.decision import TYPICAL_STRANGER
 from fanlight.gallery.gallery import Gallery
-from fanlight.gallery.matchers import Probe
+from fanlight.gallery.matchers import BARE, Probe
+from fanlight.gallery.thresholds import Tail
+from fanlight.store import people
 from fanlight.store.database import Store
 from fanlight.sync.service import Service
 from services import STAGED_DOOR, Process
 from support import FANLIGHT, Cli, eventually
 
 GENUINE_MEAN, GENUINE_SPREAD = 0.55, 0.13  # of the scores of a person's other photos in data/stills
-PROBES = 2000
+PROBES, WEAK_PROBES, TIMED, ROUNDS = 1000, 1000, 100, 5
+WEAK_RANGE = 0.1  # above the lowest score that gets a second opinion
 
 
 def change_s(store):
-    """From an enrolment by another connection until a running service has it."""
+    """From an enrolment by another connection until a running service has it: the slowest of five."""
     with (service := Service(store.folder, Settings())).working():
-        add_people(store, ["new"])
-        return round(seconds(lambda: eventually(lambda: service.gallery.name_of("new"), pause=0.01)), 2)
+
+        def wait(person):
+            add_people(store, [person], vectors=made_up(1, np.random.default_rng()))
+            return seconds(lambda: eventually(lambda: service.gallery.name_of(person), pause=0.01))
+
+        return round(max(wait(f"new {people.count(store)}") for _ in range(5)), 2)
 
 
 def start_s(data):
@@ -34,31 +42,54 @@ def start_s(data):
         return seconds(lambda: eventually(lambda: monitor.get(f"{door.url}/healthz").status_code == 200, pause=0.02))
 
 
-def matching(count):
-    rng = np.random.default_rng(count)
-    vectors = made_up(count, rng)
-    cosines = np.clip(rng.normal(GENUINE_MEAN, GENUINE_SPREAD, (PROBES, 1)), 0, 0.95)
-    returning = cosines * vectors[rng.integers(count, size=PROBES)] + np.sqrt(1 - cosines**2) * made_up(PROBES, rng)
-    enrolled, strangers = ([Probe(vector, 0.87) for vector in each] for each in (units(returning), made_up(200, rng)))
+def returning(vectors, cosines, rng):
+    """Probes of enrolled people, each at about the given cosine from their template."""
+    theirs, cosines = vectors[rng.integers(len(vectors), size=len(cosines))], cosines[:, None]
+    return [Probe(each, 0.87) for each in units(cosines * theirs + np.sqrt(1 - cosines**2) * made_up(len(theirs), rng))]
+
+
+def quickest_ms(action, probes):
+    """The mean over the probes of each one's best round, since a busy machine only slows one down."""
+    rounds = [[cpu_ms(action, [probe])[1] for probe in probes[:TIMED]] for _ in range(ROUNDS)]
+    return round(float(np.min(rounds, axis=0).mean()), 3)
+
+
+def matching(store, vectors, rng):
+    default, exhaustive = (Gallery(store, Settings(search=way)) for way in ("doubting", "exhaustive"))
+    lowest = Tail.of(default.matcher, BARE).passed_once_in(max(len(vectors), 400) / TYPICAL_STRANGER)
+    enrolled = returning(vectors, np.clip(rng.normal(GENUINE_MEAN, GENUINE_SPREAD, PROBES), 0, 0.95), rng)
+    weak = returning(vectors, rng.uniform(lowest, lowest + WEAK_RANGE, WEAK_PROBES), rng)
+    strangers = [Probe(vector, 0.87) for vector in made_up(TIMED, rng)]
+
+    def decision(match):
+        """The name, and whom a second opinion would look at first."""
+        return match.person, match.score >= lowest and match.candidates[0].person
+
+    def same(probes):
+        return round(
+            100 * np.mean([decision(default.match(each)) == decision(exhaustive.match(each)) for each in probes]), 2
+        )
+
+    return {
+        "enrolled_ms": quickest_ms(default.match, enrolled),
+        "stranger_ms": quickest_ms(default.match, strangers),
+        "matrix_product_ms": quickest_ms(lambda probe: (vectors @ probe.vector).argmax(), strangers[:20]),
+        "same_decision": same(enrolled),
+        "same_if_weak": same(weak),
+    }
+
+
+def measure(count):
+    vectors = made_up(count, rng := np.random.default_rng(count))
     with scratch() as data, Store(data) as store:
         add_people(store, [str(number) for number in range(count)], vectors=vectors)
-        default, exhaustive = (Gallery(store, Settings(search=way)) for way in ("doubting", "exhaustive"))
-        waits = {"change_s": change_s(store), "start_s": round(statistics.median(start_s(data) for _ in range(3)), 2)}
-    matches, enrolled_ms = cpu_ms(default.match, enrolled)
-    same = [match.person == exhaustive.match(probe).person for match, probe in zip(matches, enrolled, strict=True)]
-    report(
-        test="match",
-        templates=count,
-        **waits,
-        enrolled_ms=enrolled_ms,
-        stranger_ms=cpu_ms(default.match, strangers)[1],
-        matrix_product_ms=cpu_ms(lambda probe: (vectors @ probe.vector).argmax(), strangers)[1],
-        same_decision=round(100 * np.mean(same), 2),
-    )
+        figures = matching(store, vectors, rng) | {"change_s": change_s(store)}
+        start = round(statistics.median(start_s(data) for _ in range(3)), 2)
+        report(test="match", templates=count, **figures, start_s=start)
 
 
 if __name__ == "__main__":
     helps = [seconds(lambda: subprocess.check_output([*FANLIGHT, "--help"])) for _ in range(9)]
     report(test="--help", seconds=round(statistics.median(helps), 3))
     for size in (100, 10_000, 100_000):
-        matching(size)
+        measure(size)

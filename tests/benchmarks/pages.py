@@ -59,13 +59,13 @@ def time_pages(kind, url, own_pages):
                 f"/people/{admin.get(f'/api/v1/people?q={kind}').json()['people'][0]['uid']}/erase"
             ),
         }
-        report(
-            test="forms",
-            at=kind,
-            ms={
-                name: round(1000 * seconds(lambda form=form: form().raise_for_status())) for name, form in forms.items()
-            },
-        )
+        ms, page_after_ms = {}, {}
+        for name, form in forms.items():
+            ms[name] = round(1000 * seconds(lambda form=form: form().raise_for_status()))
+            page_after_ms[name] = round(
+                1000 * seconds(lambda: admin.get(f"/people/{person['uid']}").raise_for_status())
+            )
+        report(test="forms", at=kind, ms=ms, person_page_after_ms=page_after_ms)
 
 
 if __name__ == "__main__":

@@ -50,7 +50,7 @@ class _Snapshot:
 class Gallery:
     """Matches faces against the enrolled people as last loaded. One thread may refresh it while another matches."""
 
-    def __init__(self, store: Store, settings: Settings, on_demand: bool = False) -> None:
+    def __init__(self, store: Store, settings: Settings) -> None:
         self.matcher, self._settings = MATCHERS[settings.matcher](), settings
         self._open_store, self._refreshing = store.another, threading.Lock()
         self._version: tuple[int, datetime.date] | None = None

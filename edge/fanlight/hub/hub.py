@@ -20,8 +20,6 @@ GRACE_SECONDS = 120  # after its own start, so that doors which have backed off 
 class Hub(Service):
     """Answers its doors' calls, and watches for those that fall silent."""
 
-    matches_faces = False
-
     def __init__(self, folder: Path, settings: Settings, clock: Clock | None = None) -> None:
         if link.has_hub(folder):
             raise SyncError(f"The data folder {folder} is a door's; a hub needs one of its own")

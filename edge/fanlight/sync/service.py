@@ -25,15 +25,13 @@ from fanlight.sync.listeners import Listener
 class Service:
     """A process that runs until it is stopped, with its workers and its health."""
 
-    matches_faces = True  # all the time, as a door does
-
     def __init__(self, folder: Path, settings: Settings, clock: Clock | None = None) -> None:
         self.folder, self.settings, self.clock = folder, settings, clock or Clock()
         use_timezone(settings.timezone)
         self.stop = threading.Event()
         release_reserve(folder)
         with self.open() as store:
-            self.gallery = Gallery(store, settings, on_demand=not self.matches_faces)
+            self.gallery = Gallery(store, settings)
         self._refresher = Worker("Gallery updates", self.gallery.refresh, 0.25, 5)
         self.workers = [self._refresher, Worker("Upkeep", Upkeep(settings.keep_hits_days), 1, 10)]
         self.workers.append(Worker("Withdrawals", erasure.delete_withdrawn_faces, 10))
