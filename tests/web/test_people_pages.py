@@ -1,6 +1,8 @@
 """People and their hits, as a browser without scripts gets them."""
 
 import re
+import sqlite3
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -13,9 +15,11 @@ from fanlight.gallery import consent, erasure
 from fanlight.gallery.consent import NewPerson
 from fanlight.hub.hub import Hub
 from fanlight.store import accounts, faces, hit_search, people
+from fanlight.store.sqlite import FILE
 from fanlight_web import people as people_pages
-from fanlight_web import uploads
+from fanlight_web import person_page, uploads
 from fanlight_web.server import serve
+from first_release import data_folder
 from postgres import on_both_databases, open_store
 from services import PASSWORD, Visitor, words
 from support import ENROLLED, STRANGERS, another_photo
@@ -98,6 +102,16 @@ def test_an_id_that_stood_in_for_a_name_follows_it(admin, store):
     assert renamed(f"/people/{people.require(store, 'green').uid}", "Green Coat") == "green"
 
 
+def test_so_does_that_of_someone_whom_the_first_release_s_page_added(tmp_path):
+    folder = data_folder("hub", tmp_path / "hub").data
+    with closing(sqlite3.connect(folder / FILE)) as old, old:
+        by_page, by_file = (row[0] for row in old.execute("select id from people limit 2"))
+        old.execute("update people set name = id")
+        old.execute("update audit set actor = 'admin on the page' where person = ?", [by_page])
+    with open_store(folder) as store:
+        assert [people.rename(store, each, "name", "New").id for each in (by_file, by_page)] == [by_file, "New"]
+
+
 def test_a_form_that_comes_twice_reports_success_twice(admin, store):
     def twice(path, **fields):
         for page in [admin.submit(path, **fields) for _ in range(2)]:
@@ -140,8 +154,8 @@ def test_a_fault_comes_back_with_what_was_typed_and_names_no_command(admin, stor
 def test_nothing_is_cut_short_in_silence(admin, store, monkeypatch):
     blank = np.zeros((50, 50, 3), np.uint8)
     page = f"/people/{people.require(store, 'blue').uid}/photos"
-    for room in (people_pages.MAX_MESSAGE_BYTES, 0):
-        monkeypatch.setattr(people_pages, "MAX_MESSAGE_BYTES", room)
+    for room in (person_page.MAX_MESSAGE_BYTES, 0):
+        monkeypatch.setattr(person_page, "MAX_MESSAGE_BYTES", room)
         told = admin.submit(page, photos(*[blank] * 9, another_photo("green", angle=room % 7))).text
         assert (told.count("Refused"), "Check 9.jpg: it looks like green" in told) == (9, True)
     row = np.hstack([id_photo(role)[::2, ::2] for role in ENROLLED + STRANGERS])

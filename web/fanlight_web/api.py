@@ -16,6 +16,7 @@ from fanlight_web import consent, filters, hits, looks, people, person_changes, 
 from fanlight_web.context import service, store
 from fanlight_web.guard import needs
 from fanlight_web.overview import day_span, has_expressions
+from fanlight_web.person_page import summary, with_uid
 
 routes = Blueprint("api", __name__, url_prefix="/api/v1")
 DEFAULT_LIMIT, MAX_LIMIT = 100, 1000
@@ -106,7 +107,7 @@ def enrol() -> tuple[Json, int]:
 @routes.get("/people/<uid>")
 @needs(Permission.SEE_PEOPLE)
 def person(uid: str) -> Json:
-    return people.summary(people.with_uid(uid))
+    return summary(with_uid(uid))
 
 
 @routes.patch("/people/<uid>")
@@ -114,7 +115,7 @@ def person(uid: str) -> Json:
 def change(uid: str) -> Json:
     given = request.get_json(silent=True)
     with store().writing():
-        person_changes.change(people.with_uid(uid), given)
+        person_changes.change(with_uid(uid), given)
     service().gallery.refresh(store())
     return person(uid)
 
@@ -136,13 +137,13 @@ def renew(uid: str) -> Json:
 @routes.post("/people/<uid>/photos")
 @needs(Permission.EDIT_PEOPLE)
 def add_photos(uid: str) -> Json:
-    return {"photos": _photos(uploads.add_photos(people.with_uid(uid), uploads.photos_in_form()))}
+    return {"photos": _photos(uploads.add_photos(with_uid(uid), uploads.photos_in_form()))}
 
 
 @routes.delete("/people/<uid>")
 @needs(Permission.EDIT_PEOPLE)
 def erase(uid: str) -> Json:
-    erasure.erase(store(), [people.with_uid(uid).id])
+    erasure.erase(store(), [with_uid(uid).id])
     service().gallery.refresh(store())
     return {"erased": uid}
 

@@ -10,7 +10,7 @@ from fanlight.gallery import consent
 from fanlight_web.context import service, store
 from fanlight_web.guard import needs
 from fanlight_web.hits import day_in
-from fanlight_web.people import keeping_the_form, to_person, with_uid
+from fanlight_web.person_page import keeping_the_form, to_person, with_uid
 
 routes = Blueprint("consent", __name__)
 

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass, field
-from importlib.metadata import version
 
 from flask import Blueprint, current_app, request
 
@@ -170,6 +169,8 @@ def _described(endpoint: str, in_path: list[str]) -> Schema:
 @routes.get("/api/v1/openapi.json")
 @needs(Permission.OWN_ACCOUNT)
 def description() -> Schema:
+    from importlib.metadata import version  # slow to import
+
     paths: dict[str, Schema] = {}
     for rule in current_app.url_map.iter_rules():
         if rule.rule.startswith("/api/"):
