@@ -13,7 +13,7 @@ from fanlight.core.errors import FanlightError
 from fanlight.core.images import to_jpeg
 from fanlight.core.settings import Settings
 from fanlight.demo import cast
-from fanlight.gallery import clusters, consent, corrections, erasure, indexing, merging
+from fanlight.gallery import clusters, consent, corrections, erasure, indexing, merging, reasons
 from fanlight.gallery.enrolment import Enroller
 from fanlight.gallery.folders import Entry
 from fanlight.gallery.gallery import Gallery
@@ -124,3 +124,19 @@ def test_enrolment_finds_a_lookalike_without_loading_the_gallery_again(data, mon
             [Entry(cast.FOLDER / "blue.jpg")], lambda _: consent.NewPerson("double", "form")
         )
     assert outcome.warnings[-1].startswith("it looks like blue;")
+
+
+def test_a_person_s_page_finds_a_lookalike_in_a_far_cluster(data):
+    with open_store(data) as store:
+        vectors = made_up(2600, np.random.default_rng(0))
+        add_people(store, [str(number) for number in range(len(vectors))], vectors=vectors)
+        held = templates.clusters(store, MODELS[0])
+        with store.writing():
+            consent.add(store, consent.NewPerson("double", "form"))
+            face, farthest = (
+                faces.add(store, faces.StoredFace("double", "", 1, b"")),
+                (held.centres @ vectors[7]).argmin(),
+            )
+            templates.add(store, MODELS[0], [face], vectors[[7]], [int(held.ids[farthest])])
+        said = reasons.of_person(store, Gallery(store, Settings()), people.require(store, "7"))
+    assert said[0].startswith("They look so like double")

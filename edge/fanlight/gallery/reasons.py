@@ -1,11 +1,13 @@
 """Says in plain words why a face was given no name, or why a person may never be named."""
 
+import math
+
 from fanlight.core import models
 from fanlight.core.images import from_jpeg
 from fanlight.core.values import Match, WhyNot
 from fanlight.gallery.gallery import Gallery
 from fanlight.gallery.lookalikes import agreeing_score, alike_score
-from fanlight.gallery.matchers import BARE, Probe
+from fanlight.gallery.matchers import BARE
 from fanlight.gallery.photo_owners import bases
 from fanlight.gallery.portraits import NOT_UPRIGHT, faults_of_stored
 from fanlight.harvest.finder import FaceFinder
@@ -70,7 +72,8 @@ def _lookalikes(store: Store, gallery: Gallery, photos: list[StoredFace]) -> set
     return {
         other
         for vector in vectors
-        for other, score in gallery.match(Probe(vector)).candidates
+        # No score may end the search, or it would stop at the person's own template.
+        for other, score in gallery.index.candidates(vector, "doubting", convincing=math.inf)
         if other != person and score >= (agreeing if other in bases(person) or person in bases(other) else alike)
     }
 

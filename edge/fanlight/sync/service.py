@@ -50,7 +50,7 @@ class Service:
         if uploads.listing(store):
             from fanlight.gallery import upload_worker  # it loads what reads rosters and photos
 
-            upload_worker.work(store, self.settings, self.stop)
+            upload_worker.work(store, self.settings, self.stop, self.gallery)
 
     def open(self) -> Store:
         return Store(self.folder, self.clock, self.settings.hub.database)
