@@ -73,7 +73,8 @@ class College:
         return subprocess.Popen(
             [*ON_LAN, *command, "-v", "--diff", "-i", self.ansible / "inventory", *arguments],
             cwd=(checkout or self.checkout) / "deploy/ansible",
-            env=os.environ | {"LC_ALL": "C.UTF-8"},
+            # Every college has the same addresses, so none may use another's open SSH connections.
+            env=os.environ | {"LC_ALL": "C.UTF-8", "ANSIBLE_SSH_CONTROL_PATH_DIR": str(self.folder)},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
