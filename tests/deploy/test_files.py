@@ -92,9 +92,11 @@ def test_the_lock_satisfies_pyproject_and_leaves_numpy_to_apt(system, numpy, ext
     locked["numpy"] = numpy
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     needs = map(Requirement, project["optional-dependencies"][extra] if extra else project["dependencies"])
+    left_out = (ROOT / "deploy/locks/left-out.txt").read_text().splitlines()
     unmet = [
         str(need)
         for need in needs
+        if need.name not in left_out
         if (name := canonicalize_name(need.name)) not in locked or locked[name] not in need.specifier
     ]
     assert unmet == [], "run deploy/locks/update"

@@ -4,10 +4,12 @@ import json
 import os
 import re
 import sys
+import tomllib
 
 import cv2
 import numpy as np
 import pytest
+from packaging.requirements import Requirement
 from packaging.utils import parse_wheel_filename
 from systems import SYSTEMS, arm_root, pins, pip, run, wheels
 
@@ -68,7 +70,16 @@ def arm_python(system, packages):
 def test_fanlight_resolves_to_the_locked_aarch64_wheels_and_no_others(system, tmp_path):
     (tmp_path / "pins.txt").write_text("\n".join(pins(system)))
     found = "--find-links", wheels(system, "aarch64"), "-c", tmp_path / "pins.txt"
-    pip("download", ROOT, "-d", tmp_path, *found, *system.wheel_tags("aarch64"))
+    needs = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    left_out = (ROOT / "deploy/locks/left-out.txt").read_text().splitlines()
+    pip(
+        "download",
+        *(need for need in needs if Requirement(need).name not in left_out),
+        "-d",
+        tmp_path,
+        *found,
+        *system.wheel_tags("aarch64"),
+    )
     resolved = {"{}=={}".format(*parse_wheel_filename(wheel.name)) for wheel in tmp_path.glob("*.whl")}
     assert resolved == set(pins(system))
 

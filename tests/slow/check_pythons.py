@@ -1,5 +1,6 @@
 """The core tests on each system's own Python, NumPy and SQLite, with the locked dependencies."""
 
+import shlex
 import sys
 
 import pytest
@@ -10,7 +11,7 @@ from support import ROOT
 
 CORE = ["agent", "capture", "core", "expression", "features", "gallery", "harvest", "hub", "models", "store", "sync"]
 NEEDS_A_BROKER = "tests/sync/test_listeners.py"
-TOOLS = ["hypothesis", "pytest", "scikit-image"]
+TOOLS = ["hypothesis", "matplotlib", "psycopg[binary,pool]", "pytest", "scikit-image", "scikit-learn", "tomlkit"]
 VERSIONS = (
     "import sys, numpy, fanlight.core.network as network;"
     "print(*sys.version_info[:2], sep='.'); print(numpy.__version__, network.Interpreter.__module__)"
@@ -33,9 +34,10 @@ def test_the_core_tests_pass(system, runtime, tmp_path):
     script = f"""
         set -e
         export OPENBLAS_NUM_THREADS=1 DEBIAN_FRONTEND=noninteractive
-        apt-get update -qq && apt-get install -y -qq --no-install-recommends {" ".join(WANTED)} >/dev/null
+        apt-get update -qq && apt-get install -y -qq --no-install-recommends {" ".join(WANTED)} postgresql >/dev/null
+        ln -s /bin/false /usr/local/bin/git  # the copy has no history, so the tests that need it are skipped
         python3 -m venv --system-site-packages /venv
-        /venv/bin/pip install -q --find-links tools -r pins.txt {" ".join(wanted)}
+        /venv/bin/pip install -q --find-links tools -r pins.txt {shlex.join(wanted)}
         /venv/bin/pip install -q --no-deps dist/*.whl
         /venv/bin/python -c "{VERSIONS}"
         /venv/bin/pytest -q --tb=short --disable-warnings --ignore={NEEDS_A_BROKER} {" ".join(folders)}

@@ -5,7 +5,7 @@ import json
 import pytest
 from campus import PASSWORD, College
 from hosts import PATIENCE
-from systems import BOOKWORM, SYSTEMS, first_release, run, wheels
+from systems import BOOKWORM, SYSTEMS, released_checkout, run, wheels
 
 from fanlight.demo.cast import id_photo
 from support import eventually, save
@@ -56,7 +56,7 @@ def waits(door):
 
 
 def test_the_card_of_a_door_on_the_first_release_gives_everything_away(college):
-    released = first_release(college.folder / "released")
+    released = released_checkout(college.folder / "released")
     for system in SYSTEMS:
         wheels(system, "x86_64", released)
     college.play(checkout=released)

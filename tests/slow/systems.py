@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from first_release import COMMIT
 from support import ROOT
 
 CACHE = Path(os.environ["FANLIGHT_SLOW_CACHE"])
@@ -18,7 +19,6 @@ CACHE = Path(os.environ["FANLIGHT_SLOW_CACHE"])
 STOCK = "systemd-sysv,dbus,sudo,openssh-server,python3,procps,e2fsprogs"
 WANTED = ["python3-apt", "python3-venv", "python3-numpy", "libopenblas0-pthread"]
 OFFERED = [*WANTED, "clevis", "fscrypt", "postgresql", "systemd-zram-generator", "tang-common"]
-FIRST_RELEASE = "71c8be4"
 
 
 class System(NamedTuple):
@@ -149,7 +149,7 @@ def copy_checkout(folder):
     return folder
 
 
-def first_release(folder):
+def released_checkout(folder):
     folder.mkdir()
-    run("sh", "-c", 'git archive "$0" | tar x -C "$1"', FIRST_RELEASE, folder, cwd=ROOT)
+    run("sh", "-c", 'git archive "$0" | tar x -C "$1"', COMMIT, folder, cwd=ROOT)
     return folder
