@@ -63,7 +63,7 @@ def first_sight(finder, look):
 
 def test_skin_and_ovals_bring_a_face_forward_but_are_not_needed(finder):
     time, found = first_sight(finder, lambda picture: picture)
-    assert time == 2.1
+    assert time == 2.2
     assert any(oval.overlap(face.box) > 0.5 for oval in found.ovals for face in found.faces)
     time, found = first_sight(finder, lambda picture: picture[..., [1, 1, 1]].copy())
     assert (time, found.ovals) == (2.4, [])

@@ -93,7 +93,9 @@ class Decoded(Source):
         pixel = self._first_aspect if (pixels.width, pixels.height) == self._first_size else picture.pixel_aspect
         if not self._aspect_ratio and pixel and is_a_shape((float(pixel), 1)):
             image = reshaped(image, (pixels.width * float(pixel), pixels.height))
-        return reshaped(np.ascontiguousarray(np.rot90(image, round(pixels.rotation / 90))), self._aspect_ratio)
+        if turns := round(pixels.rotation / 90):
+            image = np.ascontiguousarray(np.rot90(image, turns))
+        return reshaped(image, self._aspect_ratio)
 
 
 def _cause(error: av.FFmpegError) -> str:

@@ -5,6 +5,8 @@ import numpy as np
 
 from fanlight.core.values import Box
 
+SAMPLES = 4  # each way, for each pixel of a window that is too large to be copied whole
+
 
 def resized(image: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     """Resize without aliasing, by halvings: OpenCV does those ten times faster than a general area average."""
@@ -36,7 +38,11 @@ def window(image: np.ndarray, around: Box, side: int) -> tuple[np.ndarray, Box]:
     height, width = image.shape[:2]
     left, top = min(max(left, 1 - span), width - 1), min(max(top, 1 - span), height - 1)
     part = image[max(top, 0) : top + span, max(left, 0) : left + span]
-    if part.shape[:2] != (span, span):
+    if part.shape[:2] != (span, span) and (step := span / (SAMPLES * side)) > 1.5:
+        warp = np.array([[step, 0, left + (step - 1) / 2], [0, step, top + (step - 1) / 2]])
+        flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
+        part = cv2.warpAffine(image, warp, (SAMPLES * side,) * 2, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    elif part.shape[:2] != (span, span):
         beyond = (-top, top + span - height, -left, left + span - width)
         above, below, before, after = (max(pixels, 0) for pixels in beyond)
         part = cv2.copyMakeBorder(part, above, below, before, after, cv2.BORDER_REPLICATE)

@@ -12,6 +12,7 @@ from fanlight.harvest.refiner import refine
 
 MIN_SCORE, PLAIN_SCORE = 0.7, 0.9
 WELL_FRAMED = 0.2  # of its height; the refiner is less exact on a face further off centre
+MIN_IN_VIEW = 0.5  # of its box; the refiner is not sure of a face that is further out of the picture
 MIN_IN_PHOTO = 20  # pixels high, or
 MIN_SHARE = 1 / 40  # of the photo's longer side, if that is more
 
@@ -34,6 +35,8 @@ class FaceFinder:
 
     def follow(self, image: np.ndarray, expected: Box) -> Face | None:
         """The face that is plainly where it was expected, found without the detector."""
+        if expected.within(image).area < MIN_IN_VIEW * expected.area:
+            return None
         for _ in range(2):
             face = refine(self._refiner, image, expected)
             if face.score < PLAIN_SCORE or not face.box.within(image).area:

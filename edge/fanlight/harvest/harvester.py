@@ -18,6 +18,7 @@ from fanlight.harvest.zone import watched_cells
 
 SWEEP_SECONDS = 0.39  # all that moves is searched this often, whatever its colour
 STILL_SWEEP_SECONDS = 1.0  # and what differs from the background but stands still, this often
+OVAL_SECONDS = SWEEP_SECONDS / 2  # between two sweeps, skin ovals are looked for this often
 MAX_OVALS = 3
 FOLLOWED_FROM = 0.85  # of the smallest face that counts, so that a track exists by the time that it does
 MIN_CHANGED = 0.2  # of a new face's box; less is a poster that somebody walked past
@@ -58,7 +59,7 @@ class Harvester:
         self._cells = max(width // self._cell, 1), max(height // self._cell, 1)
         self._watched = watched_cells(self._cells, settings.zone, settings.ignore)
         self._background = Background(self._small(first)[1], time, settings.change_threshold, self._watched)
-        self._swept = self._swept_still = -np.inf
+        self._swept = self._swept_still = self._searched = -np.inf
 
     def look(self, image: np.ndarray, time: float, expected: Sequence[Box] = ()) -> Harvest:
         """`expected` are the places where tracked faces should now be."""
@@ -73,8 +74,10 @@ class Harvester:
         faces = [face for face in followed if face and self._is_watched(face.box)]
         spots = [box for box, face in zip(expected, followed, strict=True) if not face]
         swept = self._due_for_sweep(changed, found.regions, time)
-        if not swept and self._background.moving.any():
-            found.ovals = self._overlay(half_cells).ovals
+        if swept:
+            self._searched = time
+        elif time - self._searched >= OVAL_SECONDS and self._background.moving.any():
+            self._searched, found.ovals = time, self._overlay(half_cells).ovals
             spots += [oval for oval in found.ovals if not any(oval.overlap(box) for box in expected)][:MAX_OVALS]
 
         detector, smallest = self._finder.detector, self.smallest_face * FOLLOWED_FROM
