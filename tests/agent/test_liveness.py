@@ -26,13 +26,13 @@ def test_the_check_can_be_turned_off(data):
     assert (passage.person, passage.held) == ("green", False)
 
 
-def test_a_photo_of_a_stranger_is_a_stranger_and_costs_no_check(data):
-    models.network.cache_clear()
+def test_a_photo_of_a_stranger_is_a_stranger_and_costs_no_check(data, monkeypatch):
+    asked, load = [], models.network
+    monkeypatch.setattr(models, "network", lambda name: asked.append(name) or load(name))
     (passage,) = passages(data, [Walk("teal", 0.3, 2.5, held_by="grey")], 3)
     assert (passage.person, passage.held, passage.thumbnail) == (None, False, None)
-    loaded = models.network.cache_info().currsize
-    models.network("liveness-near")
-    assert models.network.cache_info().currsize == loaded + 1
+    assert "embedder" in asked
+    assert "liveness-near" not in asked
 
 
 def test_the_live_view_never_names_a_photo(data):

@@ -122,3 +122,10 @@ def test_a_patch_covers_the_share_that_it_is_named_for(condition):
     picture = under(condition, np.zeros((192, 192), np.uint8), FACE_POINTS, np.random.default_rng(0))
     face = normalised((picture > 15).astype(np.uint8) * 255, FACE_POINTS)
     assert 100 * np.mean(face > 0) == pytest.approx(SHARES[condition], abs=4)
+
+
+@pytest.mark.parametrize(("verb", "library"), [("train", "sklearn"), ("evaluate", "matplotlib")])
+def test_without_its_libraries_a_command_says_where_to_run_it(cli, photos, tmp_path, verb, library):
+    (tmp_path / "sitecustomize.py").write_text(f"import sys; sys.modules[{library!r}] = None")
+    cli.environment["PYTHONPATH"] = f"{tmp_path}:{cli.environment.get('PYTHONPATH', tmp_path)}"
+    assert "`./install`" in cli.failure(verb, "expressions", photos)

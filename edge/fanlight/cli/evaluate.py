@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from fanlight.cli.labelled import chosen, cropped_option, read_folder
+from fanlight.cli.labelled import chosen, cropped_option, read_folder, require_libraries
 from fanlight.cli.options import ANY_PATH, SOME_REFUSED, Site, json_option, with_site
 from fanlight.cli.output import remark, show_table, with_progress
 
@@ -13,6 +13,7 @@ from fanlight.cli.output import remark, show_table, with_progress
 @click.group()
 def evaluate() -> None:
     """Measure the methods on labelled photos."""
+    require_libraries()
 
 
 @evaluate.command()

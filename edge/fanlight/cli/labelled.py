@@ -1,16 +1,27 @@
-"""What `train expressions` and `evaluate expressions` share: a folder of labelled faces."""
+"""What `train` and `evaluate` share: their libraries, and a folder of labelled faces."""
 
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from fanlight.cli.output import remark, with_progress
+from fanlight.core.errors import FanlightError
 
 if TYPE_CHECKING:
     from fanlight.evaluate.expression_sets import Sample
 
 cropped_option = click.option("--cropped", is_flag=True, help="Each photo is one face, framed as in FER2013.")
+
+
+def require_libraries() -> None:
+    """The playbook leaves these out, since they are large and no door or hub needs them."""
+    if not (find_spec("sklearn") and find_spec("matplotlib")):
+        raise FanlightError(
+            "This needs scikit-learn and matplotlib, which the playbook does not install. "
+            "Run it on a computer where Fanlight was installed with `./install` or `pip install .`"
+        )
 
 
 def chosen(names: tuple[str, ...], offered: list[str]) -> list[str]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from fanlight.cli.labelled import chosen, cropped_option, read_folder
+from fanlight.cli.labelled import chosen, cropped_option, read_folder, require_libraries
 from fanlight.cli.options import ANY_PATH, SOME_REFUSED, Site, json_option, with_site
 from fanlight.cli.output import remark, show_table, with_progress
 
@@ -14,6 +14,7 @@ from fanlight.cli.output import remark, show_table, with_progress
 @click.group()
 def train() -> None:
     """Fit methods to a site's own labelled photos."""
+    require_libraries()
 
 
 @train.command()

@@ -1,6 +1,7 @@
 """Loads the models that ship in `fanlight_models`."""
 
 import hashlib
+import threading
 from functools import cache
 from pathlib import Path
 from zipfile import BadZipFile
@@ -12,11 +13,16 @@ from fanlight.core.errors import StoreError
 from fanlight.core.network import Network
 
 FOLDER = Path(fanlight_models.__file__).parent
+_networks: dict[str, Network] = {}
+_loading = threading.Lock()
 
 
-@cache
 def network(name: str) -> Network:
-    return Network((FOLDER / f"{name}.tflite").read_bytes())
+    """Each is loaded once, even if two threads ask together."""
+    with _loading:
+        if name not in _networks:
+            _networks[name] = Network(FOLDER / f"{name}.tflite")
+        return _networks[name]
 
 
 @cache
@@ -47,5 +53,6 @@ def fingerprint(recipe: str, *files: str) -> str:
     """Changes when the recipe's name or any of the model files does."""
     digest = hashlib.sha256(recipe.encode())
     for file in files:
-        digest.update((FOLDER / file).read_bytes())
+        with (FOLDER / file).open("rb") as content:
+            hashlib.file_digest(content, lambda: digest)
     return digest.hexdigest()[:12]

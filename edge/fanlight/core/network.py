@@ -1,10 +1,14 @@
 """Runs a TFLite network."""
 
+import ctypes
 import itertools
+import mmap
 import os
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from pathlib import Path
 
 import numpy as np
 
@@ -29,16 +33,28 @@ def _quiet() -> Iterator[None]:
         os.close(kept)
 
 
+def _release(file: Path) -> None:
+    """Give back the memory of a model file that LiteRT has mapped: it keeps the weights in a layout of its own.
+
+    Any page that it does need is read in again.
+    """
+    for line in Path("/proc/self/maps").read_bytes().splitlines():
+        if line.endswith(bytes(file)):
+            start, end = (int(address, 16) for address in line.split()[0].split(b"-"))
+            ctypes.CDLL(None).madvise(ctypes.c_void_p(start), ctypes.c_size_t(end - start), mmap.MADV_DONTNEED)
+
+
 class _Runner:
     """An interpreter, which is reshaped to fit each picture."""
 
     _made = itertools.count()
 
-    def __init__(self, content: bytes) -> None:
+    def __init__(self, file: Path) -> None:
         # Only the first announces. Later ones may be made while another thread logs, whose line would be lost.
         with nullcontext() if next(self._made) else _quiet():
-            self._interpreter = Interpreter(model_content=content, num_threads=1)
+            self._interpreter = Interpreter(model_path=str(file), num_threads=1)
             self._interpreter.allocate_tensors()
+        self._unreleased = file.resolve() if sys.platform == "linux" else None
         entry = self._interpreter.get_input_details()[0]
         self._input, self.shape = entry["index"], tuple(entry["shape"][1:].tolist())
         self._output = self._interpreter.get_output_details()[0]["index"]
@@ -50,14 +66,17 @@ class _Runner:
             self.shape = picture.shape
         self._interpreter.set_tensor(self._input, picture[None])
         self._interpreter.invoke()
+        if self._unreleased:  # the first run still reads parts of it
+            _release(self._unreleased)
+            self._unreleased = None
         return self._interpreter.get_tensor(self._output)[0]
 
 
 class Network:
-    """One float32 picture in, one array out, on one core."""
+    """One float32 picture in, one array out, on one core. Get it from `models.network`, which keeps it for good."""
 
-    def __init__(self, content: bytes) -> None:
-        self._content, self._usual, self._busy = content, _Runner(content), threading.Lock()
+    def __init__(self, file: Path) -> None:
+        self._file, self._usual, self._busy = file, _Runner(file), threading.Lock()
         self._reshaped: dict[bool, _Runner] = {}  # by whether it takes small pictures
 
     def __call__(self, picture: np.ndarray) -> np.ndarray:
@@ -69,5 +88,5 @@ class Network:
         if shape == self._usual.shape:
             return self._usual
         if (is_small := shape[0] * shape[1] <= SMALL) not in self._reshaped:
-            self._reshaped[is_small] = _Runner(self._content)
+            self._reshaped[is_small] = _Runner(self._file)
         return self._reshaped[is_small]

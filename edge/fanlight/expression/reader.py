@@ -10,7 +10,6 @@ from fanlight.core.labels import LABELS
 from fanlight.core.network import Network
 from fanlight.expression.classifier import Arrays, Classifier
 from fanlight.expression.default import Default
-from fanlight.expression.methods import METHODS
 from fanlight.expression.preprocess import normalised
 from fanlight.expression.regions import Regions
 from fanlight.features.occlusion import covered
@@ -72,6 +71,8 @@ class Reader:
         if method == "default":
             self._method = Default(network("expression"), Regions(shipped("expression-regions")))
         else:
+            from fanlight.expression.methods import METHODS  # which most doors never need
+
             self._method = METHODS[method](own(f"expression-{method}"))
 
     def read(self, grey: np.ndarray, landmarks: np.ndarray, steady: bool = True) -> Reading:

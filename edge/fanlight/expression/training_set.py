@@ -6,7 +6,6 @@ from typing import Self
 
 import cv2
 import numpy as np
-from numpy.random import Generator
 
 FOLDS = 3
 ENOUGH = 4000  # faces; copies are made up to this many
@@ -55,7 +54,7 @@ class TrainingSet:
         return scores[np.argsort(np.concatenate([np.flatnonzero(each) for each in tested]))]
 
 
-def _shifted(face: np.ndarray, rng: Generator) -> np.ndarray:
+def _shifted(face: np.ndarray, rng: "np.random.Generator") -> np.ndarray:
     """As if the landmarks had been found a little elsewhere."""
     height, width = face.shape
     warp = cv2.getRotationMatrix2D((width / 2, height / 2), rng.normal(0, 2), rng.normal(1, 0.035))
@@ -63,7 +62,7 @@ def _shifted(face: np.ndarray, rng: Generator) -> np.ndarray:
     return cv2.warpAffine(face, warp, (width, height), borderMode=cv2.BORDER_REPLICATE)
 
 
-def _covered(face: np.ndarray, rng: Generator) -> np.ndarray:
+def _covered(face: np.ndarray, rng: "np.random.Generator") -> np.ndarray:
     """An oval or a box of mottled cloth, anywhere and of any proportions."""
     size = face.shape[::-1]
     outline = (tuple(rng.uniform(0.1, 0.9, 2) * size), tuple(rng.uniform(30, 130, 2)), rng.normal(0, 10))
