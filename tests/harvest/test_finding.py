@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 
 from fanlight.core.settings import Settings
+from fanlight.core.values import Box
 from fanlight.demo.cast import COATS, FACE_POINTS, id_photo
 from fanlight.demo.stage import Walk, stage
 from fanlight.harvest.align import ALIGNED, align, similarity
@@ -72,3 +73,11 @@ def test_skin_and_ovals_bring_a_face_forward_but_are_not_needed(finder):
 def test_a_still_scene_never_reaches_the_networks():
     harvester = Harvester(None, Settings(), stage([], 0), 0)
     assert all(harvester.look(stage([], time), time).regions == [] for time in np.arange(30) / 10)
+
+
+@pytest.mark.parametrize("left", range(240, 480, 30))
+def test_a_face_is_proposed_wherever_it_lies_among_the_strips_of_a_large_search(finder, left):
+    frame = np.full((600, 800, 3), 120, np.uint8)
+    frame[200:360, left : left + 120] = cv2.resize(id_photo("amber"), (120, 160), interpolation=cv2.INTER_AREA)
+    (face,) = finder.confirm(frame, finder.detector.search(frame, Box(0, 0, 800, 600), smallest=31))
+    assert face.box.overlap(Box(left, 200, 120, 160)) > 0.9

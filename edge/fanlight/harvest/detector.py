@@ -16,7 +16,11 @@ LEVEL_STEP = 4  # between the sizes at which an image is searched; below MAX_HEI
 WINDOW, WINDOW_FACE = 64, 24  # a glance at one spot: its side, and the height that the expected face is scaled to
 MIN_LOGIT = -0.4
 THOROUGH_STEP, THOROUGH_LOGIT = 2, -1.0
+# To save memory, a level of a video's search that is both larger and wider than this goes in strips.
+MAX_PIXELS, MAX_WIDTH = 256 * 256, 256
+OVERLAP = 64  # of two strips; a taller face is also found at the next level
 NEAR = np.ones((3, 3), np.uint8)
+WHOLE = slice(0, None)
 # A square root spends more of the input's range on shadows, where backlit faces are.
 _TONE = (np.sqrt(np.arange(256) / 255) * 4 - 2.4).astype(np.float32)
 
@@ -51,7 +55,16 @@ def distinct(faces: Iterable[Face]) -> list[Face]:
     return kept
 
 
+def _strips(width: int, height: int) -> list[slice]:
+    """Overlapping ranges of columns, all equally wide."""
+    count = min(math.ceil(width * height / MAX_PIXELS), math.ceil((width - OVERLAP) / (MAX_WIDTH - OVERLAP)))
+    step = math.ceil((width - OVERLAP) / max(count, 1))
+    return [slice(left, left + step + OVERLAP) for left in range(0, count * step, step)] if count > 1 else [WHOLE]
+
+
 class Detector:
+    """Proposes faces, in a region or at one spot."""
+
     def __init__(self, network: Network) -> None:
         self._network = network
 
@@ -68,14 +81,19 @@ class Detector:
         while min(height, width) * scale >= MIN_HEIGHT * 0.7:
             size = round(width * scale), round(height * scale)
             level = resized(level, size)
-            # Sides are rounded up to 32, so that the network is seldom reshaped.
-            padded = cv2.copyMakeBorder(level, 0, -size[1] % 32, 0, -size[0] % 32, cv2.BORDER_REPLICATE)
             exact_scale = np.array(size) / (width, height)
-            faces += decode(self._network(tone(padded)), (columns.start, rows.start), exact_scale, least_logit)
+            for strip in [WHOLE] if thorough else _strips(*size):
+                origin = columns.start + strip.start / exact_scale[0], rows.start
+                faces += decode(self._scan(level[:, strip]), origin, exact_scale, least_logit)
             if min(size) * 1.5 < MAX_HEIGHT:
                 break
             scale /= step
         return faces
+
+    def _scan(self, picture: np.ndarray) -> np.ndarray:
+        """Its sides are rounded up to 32, so that the network is seldom reshaped."""
+        height, width = picture.shape[:2]
+        return self._network(tone(cv2.copyMakeBorder(picture, 0, -height % 32, 0, -width % 32, cv2.BORDER_REPLICATE)))
 
     def glance(self, image: np.ndarray, spot: Box) -> list[Face]:
         """Likely faces of about the spot's size, at it or near it."""
