@@ -8,6 +8,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -76,17 +77,13 @@ class Network:
     """One float32 picture in, one array out, on one core. Get it from `models.network`, which keeps it for good."""
 
     def __init__(self, file: Path) -> None:
-        self._file, self._usual, self._busy = file, _Runner(file), threading.Lock()
-        self._reshaped: dict[bool, _Runner] = {}  # by whether it takes small pictures
+        self._file, self._small, self._busy = file, _Runner(file), threading.Lock()
+
+    @cached_property
+    def _large(self) -> _Runner:
+        """Reshaping costs more the larger the picture, so large ones do not take turns with small ones."""
+        return _Runner(self._file)
 
     def __call__(self, picture: np.ndarray) -> np.ndarray:
         with self._busy:
-            return self._runner_for(picture.shape).run(picture)
-
-    def _runner_for(self, shape: tuple[int, ...]) -> _Runner:
-        """Reshaping costs as much as a small picture does, so the levels of a search do not share a runner."""
-        if shape == self._usual.shape:
-            return self._usual
-        if (is_small := shape[0] * shape[1] <= SMALL) not in self._reshaped:
-            self._reshaped[is_small] = _Runner(self._file)
-        return self._reshaped[is_small]
+            return (self._small if picture.shape[0] * picture.shape[1] <= SMALL else self._large).run(picture)
