@@ -88,7 +88,7 @@ class Decoded(Source):
     def _upright(self, picture: Picture) -> np.ndarray:
         pixels = picture.pixels
         with self._converting:
-            image = self._reformatter.reformat(pixels, format="bgr24", threads=1).to_ndarray()
+            image: np.ndarray = self._reformatter.reformat(pixels, format="bgr24", threads=1).to_ndarray()
         # The container's word counts for more than the codec's, but it is only about the first size.
         pixel = self._first_aspect if (pixels.width, pixels.height) == self._first_size else picture.pixel_aspect
         if not self._aspect_ratio and pixel and is_a_shape((float(pixel), 1)):

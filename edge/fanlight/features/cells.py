@@ -40,12 +40,18 @@ def all_gradients() -> tuple[np.ndarray, np.ndarray]:
     return steps[:, None], steps[None, :]
 
 
+def points_up(down: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """Whether a gradient lies in the upper half turn, which includes straight to the left."""
+    return (down < 0) | ((down == 0) & (right < 0))
+
+
 def sectors_passed(down: np.ndarray, right: np.ndarray, degrees: np.ndarray) -> np.ndarray:
     """How many of these angles, each between 0 and 180, a gradient has reached, taking it and its opposite alike."""
-    side = np.where((down < 0) | ((down == 0) & (right < 0)), -1, 1).astype(np.int32)
-    passed = np.zeros(side.shape, np.uint8)
+    upwards = points_up(down, right)
+    passed = np.zeros(upwards.shape, np.uint8)
     for angle in np.radians(degrees):
-        passed += side * (down * round(np.cos(angle) * 2**20) - right * round(np.sin(angle) * 2**20)) > 0
+        along, across = down * round(np.cos(angle) * 2**20), right * round(np.sin(angle) * 2**20)
+        passed += np.where(upwards, along < across, along > across)
     return passed
 
 

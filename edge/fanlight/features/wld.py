@@ -5,7 +5,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from fanlight.features.cells import Neighbours, all_gradients, gradient_index, histograms, sectors_passed
+from fanlight.features.cells import Neighbours, all_gradients, gradient_index, histograms, points_up, sectors_passed
 
 DIRECTIONS = 8
 LEVELS = 256  # steps of excitation from -90 to 90 degrees
@@ -26,8 +26,7 @@ def _directions() -> np.ndarray:
     """The nearest of 8 directions, clockwise in the picture from the right."""
     down, right = all_gradients()
     half = sectors_passed(down, right, (np.arange(DIRECTIONS // 2) + 0.5) * 360 / DIRECTIONS)
-    upwards = (down < 0) | ((down == 0) & (right < 0))
-    return ((half + upwards * (DIRECTIONS // 2)) % DIRECTIONS).astype(np.uint8).ravel()
+    return (np.where(points_up(down, right), half + DIRECTIONS // 2, half) % DIRECTIONS).ravel()
 
 
 def excitation_and_direction(grey: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
