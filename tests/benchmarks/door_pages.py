@@ -1,11 +1,13 @@
 """The pages about doors, at a hub on PostgreSQL with 1,000 doors that have reported, 50,000 people and 5 million hits.
 
 Give a share, such as 0.1, for fewer hits. Each time is the least of several, since other work can only add to it.
+`cpu_ms` is that of the hub and its database connections together, which a busy machine changes little.
 """
 
 import sys
 import time
 from dataclasses import replace
+from pathlib import Path
 
 from timing import report, scratch, seconds
 
@@ -46,26 +48,41 @@ def fill(data, server, hits):
         store.db.execute(ADD_HITS, sizes | {"now": time.time(), "lived": retention_clock.tick(store)})
         store.db.execute(ADD_COUNTS)
         store.db.execute("analyze")
-        return doors.require(store, "door 7").uid
+        return [door.uid for door in doors.listing(store)]
 
 
-def time_pages(url, uid):
+def cpu_seconds(pids):
+    """The first figure of a thread's `schedstat` is the nanoseconds for which it has run."""
+    threads = [file for pid in pids for file in Path(f"/proc/{pid}/task").glob("*/schedstat")]
+    return sum(int(file.read_text().split()[0]) for file in threads) / 1e9
+
+
+def time_pages(hub, store, uids):
     def least(action):
-        return round(1000 * min(seconds(lambda each=each: action(each).raise_for_status()) for each in range(TIMES)))
+        taken = []
+        for each in range(TIMES):
+            backends = store.db.column("select pid from pg_stat_activity where backend_type = 'client backend'")
+            before = cpu_seconds(pids := [hub.child.pid, *backends])
+            wall = seconds(lambda each=each: action(each).raise_for_status())
+            taken.append((wall, cpu_seconds(pids) - before))
+        return dict(
+            zip(("ms", "cpu_ms"), (round(1000 * min(times)) for times in zip(*taken, strict=True)), strict=True)
+        )
 
-    with Visitor(url) as admin:
+    with Visitor(hub.url) as admin:
         admin.sign_in("admin")
-        door = f"/doors/{uid}"
+        door = f"/doors/{uids[0]}"
         paths = ["/", "/metrics", "/doors", "/doors?q=77", "/doors/settings", "/api/v1/doors", "/people/new"]
         for path in [*paths, door, f"{door}/settings", f"{door}/people", f"{door}/people.csv"]:
-            report(test="page", path=path.replace(uid, "UID"), ms=least(lambda _, path=path: admin.get(path)))
-        report(test="rename", ms=least(lambda each: admin.submit(f"{door}/rename", name=f"renamed {each}")))
-        report(test="revoke", ms=least(lambda _: admin.submit(f"{door}/revoke")))
+            report(test="page", path=path.replace(uids[0], "UID"), **least(lambda _, path=path: admin.get(path)))
+        report(test="rename", **least(lambda each: admin.submit(f"/doors/{uids[each]}/rename", name=f"new {each}")))
+        report(test="revoke", **least(lambda each: admin.submit(f"/doors/{uids[each]}/revoke")))
 
 
 if __name__ == "__main__":
     share = float(sys.argv[1]) if sys.argv[1:] else 1
-    with scratch() as root, Server(free_port(), shared_buffers="2GB", max_wal_size="4GB") as server:
-        uid = fill(data := root / "hub", server, round(HITS * share))
-        with Process(Cli(data), "hub", "--port", 0) as hub:
-            time_pages(hub.url, uid)
+    options = {"shared_buffers": "2GB", "max_wal_size": "4GB", "max_parallel_workers_per_gather": 0}
+    with scratch() as root, Server(free_port(), **options) as server:
+        uids = fill(data := root / "hub", server, round(HITS * share))
+        with Process(Cli(data), "hub", "--port", 0) as hub, open_store(data) as store:
+            time_pages(hub, store, uids)
