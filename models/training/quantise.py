@@ -126,7 +126,7 @@ class Quantiser(Rewriter):
         tensor.quantization = schema.QuantizationParametersT(scale=[scale], zeroPoint=[round(-128 - low / scale)])
 
     def _store(self, index: int, steps: np.ndarray, kind: str) -> None:
-        """`steps` holds the size of one step for each output, along that axis."""
+        """Store a tensor as integers. `steps` holds the size of one step for each output, along that axis."""
         tensor, whole = self.subgraph.tensors[index], np.rint(self._floats.get_tensor(index) / steps).astype(kind)
         tensor.type, tensor.buffer = TYPES[kind], tensor.buffer or len(self.buffers)
         self.buffers[tensor.buffer : tensor.buffer + 1] = [schema.BufferT(data=whole.ravel().view(np.uint8))]

@@ -19,7 +19,10 @@ MAX_TRIED = 1000  # of those whose names hold the very words
 
 
 def person_meant(text: str) -> Person:
-    """By their id, their whole name, or any part of either that fits only them. For a teacher, nobody else exists."""
+    """The person with this id or whole name, or the only one whose id or name holds the text.
+
+    For a teacher, nobody outside their classes exists.
+    """
     among, text = visible_people(), tidy(text)
     fitting = _by_id(text, among) or _by_name(text, among) or _fitting(text, among, MAX_CHOICES + 1)
     if not fitting:

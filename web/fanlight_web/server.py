@@ -20,7 +20,7 @@ from fanlight.sync.service import Service
 from fanlight_web.app import create_app
 from fanlight_web.live import MAX_VIEWERS
 
-MAX_REPORTED_URL = 300  # as `wire.Report` takes it
+MAX_REPORTED_URL = 300  # as `wire.SentReport` takes it
 THREADS = MAX_VIEWERS + 16
 IDLE_CONNECTIONS = 500  # so that a hub's doors need not shake hands again for each call
 

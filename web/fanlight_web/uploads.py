@@ -33,7 +33,7 @@ def text_in(field: str, what: str) -> str:
 
 
 def groups_in_form() -> tuple[str, ...]:
-    """Those that are ticked on a hub's page, or that a program gives with commas between."""
+    """The groups that are ticked on a hub's page, or that a program gives with commas between."""
     if "shown_groups" in request.form:
         return groups.chosen(store(), request.form.getlist("groups"))
     return groups.checked(filter(str.strip, request.form.get("groups", "").split(",")))

@@ -33,7 +33,7 @@ class NewPerson:
 
 
 def checked_words(text: str) -> str:
-    """Words in which consent may be recorded."""
+    """The words of a consent, if they are fit to be recorded."""
     if fault := fault_in(words := tidy(text)):
         raise RecordError(f"The record of consent {fault}")
     if is_refusal(words):

@@ -15,7 +15,7 @@ from fanlight.gallery.folders import Entry
 from fanlight.gallery.gallery import Gallery
 from fanlight.gallery.photo_owners import Owners, possible_ids
 from fanlight.gallery.roster import Roster
-from fanlight.gallery.roster_consent import Question, Reading
+from fanlight.gallery.roster_consent import Question, RosterConsent
 from fanlight.gallery.roster_diff import RosterDiff
 from fanlight.gallery.same_person import SamePerson
 from fanlight.store import consent_answers, erased, groups, people
@@ -37,7 +37,10 @@ class Intake:
 
 
 class Import:
-    """Nothing is written before `apply`, so an upload can be previewed in one request and imported in the next."""
+    """One import of photos and a roster, step by step.
+
+    Nothing is written before `apply`, so an upload can be previewed in one request and imported in the next.
+    """
 
     def __init__(self, store: Store, intake: Intake, answers: Sequence[Answer] = ()) -> None:
         self._store, self._intake = store, intake
@@ -46,9 +49,9 @@ class Import:
         self.add_answers(answers)
 
     def add_answers(self, answers: Sequence[Answer]) -> None:
-        """They override what is remembered, and may raise further questions."""
+        """Take answers, which override what is remembered and may raise further questions."""
         self._answers += answers
-        self._reading = Reading(self._roster, [*self._remembered, *self._answers])
+        self._reading = RosterConsent(self._roster, [*self._remembered, *self._answers])
 
     @property
     def questions(self) -> list[Question]:
@@ -61,7 +64,7 @@ class Import:
 
     @property
     def groups_without_door(self) -> list[str]:
-        """Of the groups to join, those that none of a hub's doors takes, which may be slips of the hand."""
+        """The groups to join that none of a hub's doors takes, which may be slips of the hand."""
         taken = {group.name for group in groups.listing(self._store) if group.doors}
         return [name for name in self._intake.groups if taken and name not in taken]
 
@@ -100,7 +103,10 @@ class Import:
         return bool(new)
 
     def _classes(self, diff: RosterDiff) -> dict[str, tuple[str, ...]]:
-        """By id on record. On retiring, whoever is not listed leaves theirs, even if they have withdrawn."""
+        """Each person's classes, by id on record.
+
+        On retiring, whoever is not listed leaves theirs, even if they have withdrawn.
+        """
         found: dict[str, tuple[str, ...]] = dict.fromkeys(people.ids(self._store) if self._intake.retire else [], ())
         for row in self._roster.rows.values():
             person = diff.misspelt.get(row.id, row.id)
@@ -129,7 +135,7 @@ class Import:
         return not self._intake.roster or bool(person in self._roster.rows and self._words(person))
 
     def _words(self, person: str) -> str | None:
-        """In which this person of the roster consents, if they do."""
+        """The words in which this person of the roster consents, if they do."""
         verdict = self._reading.verdict(self._roster.rows[person])
         return self._intake.statement if verdict is None else verdict.words if verdict.meaning == "yes" else None
 

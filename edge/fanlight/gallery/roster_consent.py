@@ -80,7 +80,7 @@ def meaning_of(words: str, answers: Iterable[Answer]) -> str | None:
     return _plain_meaning(words) or said.get(folded(words))
 
 
-class Reading:
+class RosterConsent:
     """A roster read by the site's answers, of which a later one overrides an earlier."""
 
     def __init__(self, roster: Roster, answers: Iterable[Answer]) -> None:

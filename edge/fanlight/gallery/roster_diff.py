@@ -10,7 +10,7 @@ from fanlight.core.errors import SheetError
 from fanlight.core.text import id_key, searchable
 from fanlight.gallery import consent
 from fanlight.gallery.roster import Roster, Row, blaming
-from fanlight.gallery.roster_consent import Reading, Verdict
+from fanlight.gallery.roster_consent import RosterConsent, Verdict
 from fanlight.store import erased, groups, people
 from fanlight.store.database import Store
 from fanlight.store.people import Person
@@ -55,7 +55,7 @@ class RosterDiff:
     misspelt: dict[str, str] = field(default_factory=dict)  # ids in the roster, and those on record that they stand for
 
 
-def compare(store: Store, roster: Roster, reading: Reading) -> RosterDiff:
+def compare(store: Store, roster: Roster, reading: RosterConsent) -> RosterDiff:
     """Find what a roster would change.
 
     A row whose id is only like a person's, as 7123 is like 007123, can end their consent but never give it.
@@ -106,7 +106,7 @@ def _may_be_one(name: str | None, other: str | None) -> bool:
     return not name or not other or not set(searchable(name).split()).isdisjoint(searchable(other).split())
 
 
-def _refuse_contradictions(roster: Roster, reading: Reading, held: dict[str, Person]) -> None:
+def _refuse_contradictions(roster: Roster, reading: RosterConsent, held: dict[str, Person]) -> None:
     """Refuse rows such as 7123 and 007123 that disagree, unless they are shown to be two people."""
     first: dict[str, Row] = {}
     for row in roster.rows.values():

@@ -29,7 +29,7 @@ PROBLEMS: dict[State, str] = {
 log = logging.getLogger("fanlight")
 
 
-def heard_from(store: Store, door: Door, report: wire.Report | None, seconds: float = CONTACT_SECONDS) -> None:
+def heard_from(store: Store, door: Door, report: wire.SentReport | None, seconds: float = CONTACT_SECONDS) -> None:
     """Note a door's call. It is written at once only if it is news, since hundreds of doors call every few seconds."""
     said, now = DoorReport.of(report.model_dump()) if report else door.report, store.clock.now()
     if door.last_contact is None or abs(now - door.last_contact) >= seconds or _gist(said) != _gist(door.report):

@@ -40,7 +40,7 @@ class Hub(Service):
         self._heard(store, door, request.report)
         return fleet_settings.addressed(store, self.settings, door, feed.page(store, door, request))
 
-    def _heard(self, store: Store, door: Door, report: wire.Report | None) -> None:
+    def _heard(self, store: Store, door: Door, report: wire.SentReport | None) -> None:
         fleet.heard_from(store, door, report, min(fleet.CONTACT_SECONDS, self._patience / 4))
 
     def health(self, store: Store) -> list[Check]:

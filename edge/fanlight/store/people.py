@@ -87,7 +87,7 @@ def change(store: Store, person: str, action: str, **fields: Any) -> Person:
 
 
 def change_uid(store: Store, old: str, new: str) -> None:
-    """For a door's own person, whom its hub turns out to have too."""
+    """Give a door's own person the uid by which its hub turns out to know them."""
     store.db.execute("update people set uid = ? where uid = ?", [new, old])
 
 
@@ -140,7 +140,7 @@ def to_review(store: Store) -> list[Person]:
 
 
 def in_groups(store: Store, uids: Collection[str], groups: Collection[str]) -> dict[str, Person]:
-    """By uid: those of these people who are in one of these groups, or once were. They stay until the commit.
+    """Those of these people, by uid, who are in one of these groups or once were. They stay until the commit.
 
     The uid of a record that has been merged leads to the one that was kept.
     """
@@ -177,7 +177,7 @@ def count_to_review(store: Store) -> int:
 def listing(
     store: Store, text: str = "", after: str = "", limit: int = NO_LIMIT, by_name: bool = False
 ) -> list[ListedPerson]:
-    """Those in whose id or name each word of the text occurs, whatever its case or accents.
+    """The people in whose id or name each word of the text occurs, whatever its case or accents.
 
     They come in order of id, after the id `after`; or `by_name`, after a `place_by_name`.
     """

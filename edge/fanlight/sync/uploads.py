@@ -22,11 +22,11 @@ def stamp() -> str:
     return secrets.token_hex(16)
 
 
-def report(store: Store, health: Sequence[Check]) -> wire.Report:
+def report(store: Store, health: Sequence[Check]) -> wire.SentReport:
     """What the door says of itself."""
     with store.reading():
         position, running = state.CURSOR.get(store), state.RUNNING_SETTINGS.get(store)
-        return wire.Report(
+        return wire.SentReport(
             version=VERSION,
             waiting=outbox.backlog(store, outbox.HUB).waiting,
             revision=position.revision if position else None,

@@ -92,7 +92,7 @@ class SentSettings(Message):
     refused: Annotated[list[Line], Field(max_length=100)]
 
 
-class Report(Message):
+class SentReport(Message):
     """What a door says of itself."""
 
     version: Short
@@ -128,7 +128,7 @@ class Upload(Message):
     expression_counts: Annotated[list[ExpressionRow], Field(max_length=MAX_ROWS)] = []
     series: Short = "earlier"  # of its counts; see `store.count_shares`
     erased: Annotated[Proofs, Field(max_length=MAX_ROWS)] = {}
-    report: Report | None = None
+    report: SentReport | None = None
     coverage: SentCoverage | None = None
 
 
@@ -160,7 +160,7 @@ class ChangesRequest(Message):
     cursor: Cursor | None
     model: Short
     acked: Count = 0  # as in an upload
-    report: Report | None = None
+    report: SentReport | None = None
 
 
 class PhotoRecord(Message):
