@@ -23,6 +23,7 @@ NAMES = (
     "large_fleet",
     "large_pages",
     "door_pages",
+    "registers",
     "soak",
 )
 
