@@ -111,7 +111,8 @@ class Agent(Service):
             return
         differs = partial(self._pace.differs, self.zone)
         if self._pace.is_worth_a_look(frame, is_busy=doorway.is_busy or self.live_view.is_watched):
-            image = self._size.fit(frame.load(), frame.index, doorway.is_busy)
+            # The live view lets go of the last picture now, so that only one is in memory during the look.
+            image = self.live_view.image = self._size.fit(frame.load(), frame.index, doorway.is_busy)
             doorway.watcher.aim(self.zone)
             doorway.entry_line = self.entry_line
             self._record(doorway.look(image, frame.index, frame.time))

@@ -5,33 +5,41 @@ import gc
 import io
 import os
 import sys
+from collections.abc import Iterator, Mapping
+from importlib import import_module
 from typing import Any
 
 import click
 
-from fanlight.cli import (
-    accounts,
-    backup,
-    classes,
-    doctor,
-    door,
-    enroll,
-    evaluate,
-    expression,
-    gallery,
-    harvest,
-    hits,
-    hub,
-    people,
-    registers,
-    search,
-    timetable,
-    train,
-    wordings,
-)
 from fanlight.cli.options import data_option
 from fanlight.cli.output import printable
 from fanlight.core.errors import FanlightError
+
+MODULES = {  # by command
+    "demo": "door",
+    "run": "door",
+    "enroll": "enroll",
+    "wordings": "wordings",
+    "search": "search",
+    "expression": "expression",
+    "people": "people",
+    "hits": "hits",
+    "classes": "classes",
+    "timetable": "timetable",
+    "register": "registers",
+    "mark": "registers",
+    "report": "registers",
+    "onsite": "registers",
+    "accounts": "accounts",
+    "harvest": "harvest",
+    "gallery": "gallery",
+    "train": "train",
+    "evaluate": "evaluate",
+    "hub": "hub",
+    "backup": "backup",
+    "restore": "backup",
+    "doctor": "doctor",
+}
 
 
 class _Commands(click.Group):
@@ -44,34 +52,20 @@ class _Commands(click.Group):
             raise click.ClickException(printable("; ".join(filter(None, (str(error), error.hint))))) from error
 
 
-COMMANDS = [
-    door.demo,
-    door.run,
-    enroll.enroll,
-    wordings.wordings,
-    search.search,
-    expression.expression,
-    people.people,
-    hits.hits,
-    classes.classes,
-    timetable.timetable,
-    registers.register,
-    registers.mark,
-    registers.report,
-    registers.onsite,
-    accounts.accounts,
-    harvest.harvest,
-    gallery.gallery,
-    train.train,
-    evaluate.evaluate,
-    hub.hub,
-    backup.backup,
-    backup.restore,
-    doctor.doctor,
-]
+class _OnDemand(Mapping[str, click.Command]):
+    """The commands by name. Each one's module is imported only when it is asked for."""
+
+    def __getitem__(self, name: str) -> click.Command:
+        return getattr(import_module(f"{__name__}.{MODULES[name]}"), name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(MODULES)
+
+    def __len__(self) -> int:
+        return len(MODULES)
 
 
-@click.group(cls=_Commands, commands=COMMANDS)
+@click.group(cls=_Commands, commands=_OnDemand())
 @click.version_option(package_name="fanlight")
 @data_option
 def main(data: object) -> None:
