@@ -9,6 +9,7 @@ import resource
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
@@ -122,7 +123,9 @@ def main(doors):
             add_settings(root / name, setting)
             hubs[name] = running.enter_context(Process(cli := Cli(root / name), "hub", "--port", port))
         url = running.enter_context(balancer(root, *ports))
-        made = prepare_doors(cli.data, url, folders := [root / f"door {number}" for number in range(doors)])
+        # In memory, since real doors have disks of their own.
+        cards = Path(running.enter_context(tempfile.TemporaryDirectory(dir="/dev/shm")))
+        made = prepare_doors(cli.data, url, folders := [cards / f"door {number}" for number in range(doors)])
         store, start = running.enter_context(open_store(cli.data)), time.perf_counter()
         herds = start_doors(running, cli, folders)
         faults = disturb(store, hubs, server, len(made))
