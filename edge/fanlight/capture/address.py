@@ -30,7 +30,7 @@ class Address:
     def parse(cls, text: str, settings: CameraSettings) -> Self:
         scheme, _, rest = text.strip().partition("://")
         if (scheme := scheme.lower()) not in PORTS:
-            raise SourceError("Cannot open the source: a stream's address starts with rtsp, rtsps, http or https://")
+            raise SourceError("Cannot open the source: an address starts with rtsp://, rtsps://, http:// or https://")
         sign_in, place, path = _split(rest)
         if not (found := HOST.fullmatch(place)) or not 0 < (port := int(found["port"] or PORTS[scheme])) < 2**16:
             raise SourceError(f"Cannot make out the stream's host: write {scheme}://HOST:PORT/PATH, and {USE_SETTINGS}")
