@@ -44,6 +44,8 @@ def hub(page, store):
 def test_a_roster_and_a_folder_are_imported(page, hub, store, tmp_path):
     for name, role in {"s1.jpg": "grey", "s2/front.jpg": "olive", "s9.jpg": "teal"}.items():
         save(tmp_path / "photos" / name, id_photo(role))
+    for number in range(100):  # so that the folder goes in two pieces
+        (tmp_path / "photos" / f"a{number}.jpg").touch()
     (roster := tmp_path / "autumn.csv").write_text("name\nGrey Coat\n")
     press(page, "People", "link")
     press(page, "Import", "link")
@@ -58,11 +60,13 @@ def test_a_roster_and_a_folder_are_imported(page, hub, store, tmp_path):
     press(page, "Go on")
     expect(page.get_by_text("Gaining consent, with their photos: 2")).to_be_visible()
     assert not people.find(store, "s1")
+    assert faults_of(page) == []
     page.get_by_role("button", name="Import").dblclick()
-    expect(page.get_by_text("Photos added: 2. Already in the gallery: 0. Refused: 1.")).to_be_visible()
+    expect(page.get_by_text("Photos added: 2. Already in the gallery: 0. Refused: 101.")).to_be_visible()
     with page.expect_download() as download:
         press(page, "Download refusals and missing photos", "link")
-    lines = download.value.path().read_text().splitlines()[1:]
+    lines = download.value.path().read_text().splitlines()[101:]
+    assert faults_of(page) == []
     assert lines == ['"refused","","","photos/s9.jpg","s9 is not in the roster"', '"missing","s3","Teal","",""']
 
 
