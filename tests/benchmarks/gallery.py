@@ -10,6 +10,7 @@ import numpy as np
 
 from crowds import add_people, made_up, units
 from fanlight.core.settings import Settings
+from fanlight.gallery import corrections
 from fanlight.gallery.decision import TYPICAL_STRANGER
 from fanlight.gallery.gallery import Gallery
 from fanlight.gallery.matchers import BARE, Probe
@@ -34,6 +35,13 @@ def change_s(store):
             return seconds(lambda: eventually(lambda: service.gallery.name_of(person), pause=0.01))
 
         return round(max(wait(f"new {people.count(store)}") for _ in range(5)), 2)
+
+
+def loading(store):
+    """The CPU time to load the gallery, and to take in a change to one person."""
+    (gallery,), load_ms = cpu_ms(lambda settings: Gallery(store, settings), [Settings()])
+    corrections.raise_min_score(store, "7", 0.1)
+    return {"load_ms": round(load_ms), "reload_ms": cpu_ms(gallery.refresh, [store])[1]}
 
 
 def start_s(data):
@@ -83,7 +91,7 @@ def measure(count):
     vectors = made_up(count, rng := np.random.default_rng(count))
     with scratch() as data, Store(data) as store:
         add_people(store, [str(number) for number in range(count)], vectors=vectors)
-        figures = matching(store, vectors, rng) | {"change_s": change_s(store)}
+        figures = matching(store, vectors, rng) | loading(store) | {"change_s": change_s(store)}
         start = round(statistics.median(start_s(data) for _ in range(3)), 2)
         report(test="match", templates=count, **figures, start_s=start)
 
