@@ -85,7 +85,7 @@ def test_marks_outlive_their_hits_and_then_expire_themselves(college):
     college.walk("ann", "03-01 09:00")
     assert college.marks("Maths") == {"ann": "present"}
     upkeep.expire(college.at("04-05 12:00").store)
-    assert list(hit_search.find(college.store, hit_search.Filter())) == []
+    assert list(hit_search.find(college.store, hit_search.HitFilter())) == []
     college.mark("Maths", "03-01 09:00", "ann", "late")
     college.mark("Maths", "03-01 09:00", "ann", None)
     assert college.marks("Maths", "03-01 09:00") == {"ann": "present"}

@@ -132,7 +132,7 @@ class Week:
         """One that has marked someone at the day's first lesson in Room 1, so that it shows."""
         seen = {line.seat.camera.seen_at for line in self.hub.lines("Maths").values() if line.seat.camera}
         hit = next(
-            each for each in hit_search.find(store, hit_search.Filter()) if each.time in seen and each.door == door
+            each for each in hit_search.find(store, hit_search.HitFilter()) if each.time in seen and each.door == door
         )
         corrections.reject(store, hit.id, [])
         self.walks = [(who, walk) for who, walk in self.walks if (who, walk.time.timestamp()) != (hit.person, hit.time)]

@@ -103,7 +103,7 @@ def test_after_random_damage_the_door_starts_and_no_hit_has_changed_hands(data, 
             spoil(folder, chance.randrange(size // PAGE) * PAGE, filling)
         with restarted(folder).open() as store:
             assert not is_damaged(folder)
-            kept.append({(hit.id, hit.person, hit.time) for hit in hit_search.find(store, hit_search.Filter())})
+            kept.append({(hit.id, hit.person, hit.time) for hit in hit_search.find(store, hit_search.HitFilter())})
     assert all(each <= truth for each in kept)
     assert sorted(map(len, kept))[len(kept) // 2] > 0.8 * len(truth)
 

@@ -30,7 +30,7 @@ def test_an_older_database_is_migrated_with_its_rows(tmp_path):
     old.close()
     with Store(tmp_path) as store:
         assert record(store, "007", 5)
-        assert [hit.name for hit in hit_search.find(store, hit_search.Filter())] == ["Zoë"]
+        assert [hit.name for hit in hit_search.find(store, hit_search.HitFilter())] == ["Zoë"]
 
 
 def test_a_newer_database_is_refused(data):
@@ -68,7 +68,7 @@ def test_paging_misses_no_hit_even_at_one_moment(data):
     with Store(data) as store:
         for moment in (1, 2, 2, 2, 2, 3, 4):
             record(store, "blue", moment)
-        found = list(hit_search.find(store, hit_search.Filter(since=2, before=4), page=2))
+        found = list(hit_search.find(store, hit_search.HitFilter(since=2, before=4), page=2))
     assert [hit.time for hit in found] == [3, 2, 2, 2, 2]
     assert len({hit.id for hit in found}) == 5
 

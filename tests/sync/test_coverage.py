@@ -67,6 +67,6 @@ def test_hits_and_counts_are_filtered_by_door_in_any_case(hub, new_door):
         (door := new_door(name)).sync()
         record(door.store, person)
         door.sync()
-    wanted = hit_search.Filter.of(hub, [], ["room 101", "HALL"], [])
+    wanted = hit_search.HitFilter.of(hub, [], ["room 101", "HALL"], [])
     assert {hit.person for hit in hit_search.find(hub, wanted)} == {"amber", "blue"}
     assert [each.named for each in counts.passages(hub, 0, 2**33, hit_search.doors_meant(hub, ["gate"]))] == [1]

@@ -86,7 +86,7 @@ def test_a_renamed_door_keeps_all_its_rows_and_learns_its_name(hub, door, new_do
     assert (rows_of(hub, "north"), rows_of(hub, "North gate")) == ({}, before)
     record(door.store, "plum")
     door.sync()
-    assert [hit.door for hit in hit_search.find(hub, hit_search.Filter())] == ["North gate"] * 2
+    assert [hit.door for hit in hit_search.find(hub, hit_search.HitFilter())] == ["North gate"] * 2
     assert link.require(door.store.folder).door == "North gate"
     position = Places(hub, Settings()).of("North gate", time.time())
     assert (position.place, position.direction, totals(hub)[0]) == ("Hall", "out", 2)

@@ -19,7 +19,7 @@ pytestmark = on_both_databases
 
 
 def held(store):
-    return list(hit_search.find(store, hit_search.Filter()))[::-1]
+    return list(hit_search.find(store, hit_search.HitFilter()))[::-1]
 
 
 def test_a_hit_sent_again_is_stored_once_with_its_door_and_thumbnail(hub, door):

@@ -28,14 +28,14 @@ EVER = 0, 2**33
 def hold(store, person="blue", **more):
     """Returns the id of a new held hit."""
     record(store, None, settings=LISTENING, held_for=person, thumbnail=np.zeros((112, 224, 3), np.uint8), **more)
-    return next(hit_search.find(store, hit_search.Filter(held=True))).id
+    return next(hit_search.find(store, hit_search.HitFilter(held=True))).id
 
 
 def standing(store):
     """The named, strangers and held in the counts; who is in the list of hits; and the strangers who came in."""
     found = counts.passages(store, *EVER)
     totals = [sum(getattr(row, kind) for row in found) for kind in ("named", "strangers", "held")]
-    listed = [hit.person for hit in hit_search.find(store, hit_search.Filter())]
+    listed = [hit.person for hit in hit_search.find(store, hit_search.HitFilter())]
     return *totals, listed, sum(counts.strangers_in(store, *EVER).values())
 
 
@@ -54,7 +54,7 @@ def test_a_held_hit_reaches_the_hub_with_its_picture_and_is_nobodys_hit(hub, doo
     for store in (hub, door.store):
         assert (standing(store), events(store), held_hits.count(store)) == (HELD, [], 1)
         assert from_jpeg(hits.thumbnail(store, hit)).shape == (112, 224, 3)
-        assert list(hit_search.by_day(store, hit_search.Filter())) == []
+        assert list(hit_search.by_day(store, hit_search.HitFilter())) == []
         assert person_export.summary(store, "blue")["last_seen"] is None
 
 
@@ -101,7 +101,7 @@ def test_a_hub_that_cannot_review_is_sent_held_hits_only_once_it_can(hub, door):
     del upload.letters[0]["hit"]["released"]  # as that release reads it
     ingest.take(hub, doors.require(hub, "north"), upload, Settings())
     door.sync()
-    assert [hit.id for hit in hit_search.find(hub, hit_search.Filter(held=True))] == [waiting]
+    assert [hit.id for hit in hit_search.find(hub, hit_search.HitFilter(held=True))] == [waiting]
     assert standing(hub) == standing(door.store) == (1, 0, 1, ["blue"], 0)
 
 
@@ -124,7 +124,7 @@ def test_only_strangers_who_came_through_are_counted_as_in(hub, door):
         record(door.store, "blue", entered=entered)
     door.sync()
     assert counts.strangers_in(hub, *EVER) == {"north": 2}
-    found = list(hit_search.find(hub, hit_search.Filter()))
+    found = list(hit_search.find(hub, hit_search.HitFilter()))
     assert [hit.entered for hit in found] == [False, True]
     for hit in found:
         corrections.reject(hub, hit.id, [])

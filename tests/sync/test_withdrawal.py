@@ -29,7 +29,7 @@ def totals(store):
 
 
 def seen(store):
-    return sorted(hit.person for hit in hit_search.find(store, hit_search.Filter()))
+    return sorted(hit.person for hit in hit_search.find(store, hit_search.HitFilter()))
 
 
 @on_both_databases
@@ -109,7 +109,7 @@ def test_a_wrong_hit_leaves_the_named_count_on_both_sides(hub, door, where):
         record(door.store, person)
     if "unsent" not in where:
         door.sync()
-    (hit,) = hit_search.find(door.store, hit_search.Filter("blue"))
+    (hit,) = hit_search.find(door.store, hit_search.HitFilter("blue"))
     corrections.reject(hub if where == "at the hub" else door.store, hit.id, [])
     record(door.store, "green")
     door.sync(), door.sync()

@@ -96,7 +96,7 @@ def test_the_api_keeps_to_its_description(api, store, database):
     schema.validate()
     for person in ("blue", "green"):
         record(store, person)
-    kept, rejected = (hit.id for hit in hit_search.find(store, hit_search.Filter()))
+    kept, rejected = (hit.id for hit in hit_search.find(store, hit_search.HitFilter()))
     known = {"uid": people.require(store, "blue").uid, "hit": kept, "kind": "marks", "form": "csv"}
     lesson = {"class": "Maths", "at": "2027-03-01T09:00"}
     good = {

@@ -109,7 +109,7 @@ def test_a_correction_keeps_its_place_and_the_export_takes_what_is_typed(page, h
     button.dblclick()
     expect(page.get_by_role("status")).to_be_in_viewport()
     assert 500 < top == page.evaluate("scrollY")
-    assert len(list(hit_search.find(store, hit_search.Filter()))) == 8
+    assert len(list(hit_search.find(store, hit_search.HitFilter()))) == 8
     page.get_by_label("Person").fill("green")
     with page.expect_download() as download:
         press(page, "Export CSV")

@@ -123,7 +123,7 @@ def test_a_form_that_comes_twice_reports_success_twice(admin, store):
     assert "For a namesake, give an id" in enrol(admin, "Grey", "olive").text
     for more in ({"person": "blue"}, {"person": "green"}, {"person": None, "held_for": "plum"}):
         record(store, **more)
-    hit = {each.person: each.id for each in hit_search.find(store, hit_search.Filter(held=None))}
+    hit = {each.person: each.id for each in hit_search.find(store, hit_search.HitFilter(held=None))}
     assert "is added to their photos" in twice(f"/hits/{hit['blue']}/confirm", learn="on").text
     twice(f"/hits/{hit['green']}/reject")
     twice(f"/review/{hit['plum']}/reject")

@@ -26,7 +26,7 @@ def test_a_photo_is_reviewed_in_a_browser(page, staffed, site):
     press(page, "A real person")
     expect(page.get_by_text("Nothing is held")).to_be_visible()
     with Store(staffed) as store:
-        assert [hit.person for hit in hit_search.find(store, hit_search.Filter(held=None))] == ["green"]
+        assert [hit.person for hit in hit_search.find(store, hit_search.HitFilter(held=None))] == ["green"]
 
 
 @pytest.mark.parametrize("path", ["/review/{}/confirm", "/api/v1/hits/{}/confirm"])

@@ -72,7 +72,7 @@ def client_as(app, store, *roles, name=None, email=None):
 
 def every_route(app, store, person="pupil-1", of="Maths"):
     """Each route's endpoint, method and a path that leads to something."""
-    hit = next(hit_search.find(store, hit_search.Filter.of(store, [person], [], []))).id
+    hit = next(hit_search.find(store, hit_search.HitFilter.of(store, [person], [], []))).id
     values = {"uid": people.require(store, person).uid, "hit": hit, "class_id": classes.id_of(of), "start": START}
     values |= {"kind": "marks", "form": "csv", "what": "list", "filename": "page.css"}
     for rule in app.url_map.iter_rules():

@@ -15,7 +15,7 @@ from fanlight.core.files import csv_parts
 from fanlight.core.roles import Permission
 from fanlight.gallery import corrections
 from fanlight.store import audit, doors, erased, faces, held_hits, hit_search, hits
-from fanlight.store.hit_search import Filter, ListedHit
+from fanlight.store.hit_search import HitFilter, ListedHit
 from fanlight_web import filters
 from fanlight_web.context import service, store
 from fanlight_web.guard import needs
@@ -36,7 +36,7 @@ def day_in(field: str) -> datetime.date | None:
     return day
 
 
-def wanted(*others: str) -> Filter:
+def wanted(*others: str) -> HitFilter:
     """The request's filters. `others` names the parameters that are not filters."""
     given = filters.given("since", "until", "held", "after", "limit", *others, several=SEVERAL)
     lists = filters.all_given()
@@ -45,7 +45,7 @@ def wanted(*others: str) -> Filter:
     since, before = read_span(given.get("since"), given.get("until"))
     ids, at, groups = (lists.get(name, []) for name in SEVERAL)
     ids = [person_meant(text).id for text in ids]
-    return Filter.of(store(), ids, at, groups, since=since, before=before, held=given.get("held") == "true")
+    return HitFilter.of(store(), ids, at, groups, since=since, before=before, held=given.get("held") == "true")
 
 
 def one_page(size: int, only_held: bool = False) -> tuple[list[ListedHit], str | None]:

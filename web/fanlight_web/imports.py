@@ -20,7 +20,7 @@ from fanlight.gallery.importing import Import, Intake
 from fanlight.gallery.roster import read_roster
 from fanlight.gallery.roster_consent import answer
 from fanlight.store import audit, groups, uploads
-from fanlight.store.uploads import Note, Upload
+from fanlight.store.uploads import Note, StoredUpload
 from fanlight.sync import link
 from fanlight_web.context import service, store
 from fanlight_web.guard import needs
@@ -44,7 +44,7 @@ def _for_templates() -> dict[str, Any]:
     return {"section": "people", "has_hub": link.has_hub(service().folder)}
 
 
-def _require(uid: str) -> Upload:
+def _require(uid: str) -> StoredUpload:
     if not (upload := uploads.find(store(), uid)) or upload.state == "discarded":
         abort(404, "That import was discarded, or lay untouched for too long. Nothing of its files is kept.")
     return upload
@@ -134,7 +134,7 @@ def _in_order(notes: Iterable[Note]) -> dict[str, list[Note]]:
     return {kind: each for kind, each in found.items() if each}
 
 
-def _preview(upload: Upload) -> dict[str, Any]:
+def _preview(upload: StoredUpload) -> dict[str, Any]:
     """The questions, or once there are none, what the import would do."""
     job = Import(store(), intake := uploading.intake_of(store(), upload), upload.answers)
     if job.questions:
@@ -155,7 +155,7 @@ def _preview(upload: Upload) -> dict[str, Any]:
     }
 
 
-def _shown(upload: Upload) -> dict[str, Any]:
+def _shown(upload: StoredUpload) -> dict[str, Any]:
     if upload.state == "waiting":
         return _preview(upload)
     return {"notes": _in_order(uploads.notes(store(), upload.uid)) if upload.state in ("done", "stopped") else {}}

@@ -28,7 +28,7 @@ def day_span(day: datetime.date) -> tuple[float, float]:
 
 def _latest_hits() -> list[hit_search.ListedHit]:
     looks.at_list(Permission.SEE_HITS)
-    return list(islice(hit_search.find(store(), hit_search.Filter(), LATEST_HITS), LATEST_HITS))
+    return list(islice(hit_search.find(store(), hit_search.HitFilter(), LATEST_HITS), LATEST_HITS))
 
 
 def has_expressions() -> bool:

@@ -46,7 +46,7 @@ def _rows(store: "Store", by_day: bool, held: bool, **given: tuple[str, ...]) ->
     except RecordError as error:
         raise click.UsageError(f"{error}.") from error
     ids = [people.require(store, person).id for person in given["ids"]]
-    wanted = hit_search.Filter.of(store, ids, given["doors"], given["groups"], since=since, before=before, held=held)
+    wanted = hit_search.HitFilter.of(store, ids, given["doors"], given["groups"], since=since, before=before, held=held)
     return (row.as_json() for row in (hit_search.by_day if by_day else hit_search.find)(store, wanted))
 
 

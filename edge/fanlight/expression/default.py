@@ -31,7 +31,7 @@ QUARTERS = _averager(np.s_[2:4, 2:3], np.s_[2:4, 5:6], np.s_[5:7, 2:4], np.s_[5:
 INNER = _averager(np.s_[2:7, 2:6])
 
 
-class Default:
+class DefaultClassifier:
     """Judges a face's expression, and what is covered of it, unless the site chose one of the theses' methods."""
 
     def __init__(self, network: Network, regions: Regions) -> None:

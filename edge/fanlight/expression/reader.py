@@ -9,7 +9,7 @@ import numpy as np
 from fanlight.core.labels import LABELS
 from fanlight.core.network import Network
 from fanlight.expression.classifier import Arrays, Classifier
-from fanlight.expression.default import Default
+from fanlight.expression.default import DefaultClassifier
 from fanlight.expression.preprocess import normalised
 from fanlight.expression.regions import Regions
 from fanlight.features.occlusion import covered
@@ -67,9 +67,9 @@ class Reader:
         shipped: Callable[[str], Arrays],
         own: Callable[[str], Arrays],
     ) -> None:
-        self._method: Default | Classifier
+        self._method: DefaultClassifier | Classifier
         if method == "default":
-            self._method = Default(network("expression"), Regions(shipped("expression-regions")))
+            self._method = DefaultClassifier(network("expression"), Regions(shipped("expression-regions")))
         else:
             from fanlight.expression.methods import METHODS  # which most doors never need
 
@@ -77,7 +77,7 @@ class Reader:
 
     def read(self, grey: np.ndarray, landmarks: np.ndarray, steady: bool = True) -> Reading:
         """`steady` settles a doubt with the mirror image, for a face that will not be averaged with others."""
-        if isinstance(self._method, Default):
+        if isinstance(self._method, DefaultClassifier):
             return Reading(*self._method.judge(grey, landmarks, steady))
         face = normalised(grey, landmarks)
         hidden = covered(face)

@@ -79,7 +79,7 @@ def export(store: Store, person: str, file: IO[bytes]) -> None:
         audit.note(store, "exported", person := people.require(store, person).id)
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive, store.reading():
         record, photos = summary(store, person), faces.of(store, [person])
-        record["hits"] = [hit.as_json() for hit in hit_search.find(store, hit_search.Filter(person, held=None))]
+        record["hits"] = [hit.as_json() for hit in hit_search.find(store, hit_search.HitFilter(person, held=None))]
         record["audit"] = [entry.as_json() for entry in audit.entries(store, person)]
         record |= _registers(store, record["uid"])
         record["templates"] = [

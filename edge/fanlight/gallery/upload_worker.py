@@ -15,7 +15,7 @@ from fanlight.gallery.importing import Import, Intake
 from fanlight.gallery.uploading import ERASED, discard, in_state, intake_of
 from fanlight.store import audit, uploads
 from fanlight.store.database import Store
-from fanlight.store.uploads import State, Upload
+from fanlight.store.uploads import State, StoredUpload
 
 UNCONFIRMED_SECONDS = 2 * 3600
 # How long an upload may lie untouched in each state.
@@ -53,7 +53,9 @@ def _expire(store: Store) -> None:
                 discard(store, upload.uid)
 
 
-def _enrol(store: Store, settings: Settings, upload: Upload, stop: threading.Event, gallery: Gallery | None) -> None:
+def _enrol(
+    store: Store, settings: Settings, upload: StoredUpload, stop: threading.Event, gallery: Gallery | None
+) -> None:
     job = Import(store, intake := intake_of(store, upload), upload.answers)
     outcomes, done = job.enrol(settings, upload.done, gallery), upload.done
     while batch := list(islice(outcomes, BATCH)):

@@ -15,7 +15,7 @@ from fanlight.gallery.roster import Roster, Row
 from fanlight.store import audit, uploads
 from fanlight.store.consent_answers import Answer
 from fanlight.store.database import Store
-from fanlight.store.uploads import RosterHead, State, StoredPhoto, StoredRow, Upload
+from fanlight.store.uploads import RosterHead, State, StoredPhoto, StoredRow, StoredUpload
 
 MAX_PHOTOS = 100_000
 MAX_BYTES = 4_000_000_000  # of one upload's photos
@@ -24,7 +24,7 @@ BATCH_BYTES = 8_000_000  # in a transaction
 ERASED = "it may have been of someone who has since been erased"
 
 
-def begin(store: Store, intake: Intake) -> Upload:
+def begin(store: Store, intake: Intake) -> StoredUpload:
     """Hold a roster, if there is one, and what was said about it. The photos follow."""
     head, rows = None, list[StoredRow]()
     if roster := intake.roster:
@@ -32,12 +32,12 @@ def begin(store: Store, intake: Intake) -> Upload:
             roster.name, roster.consent_headings, roster.has_expiry, roster.unused_columns, roster.has_classes
         )
         rows = [StoredRow(**vars(row)) for row in roster.rows.values()]
-    upload = Upload(audit.who(), store.clock.now(), intake.statement, intake.groups, intake.retire, head)
+    upload = StoredUpload(audit.who(), store.clock.now(), intake.statement, intake.groups, intake.retire, head)
     uploads.add(store, upload, rows)
     return upload
 
 
-def in_state(store: Store, uid: str, state: State) -> Upload | None:
+def in_state(store: Store, uid: str, state: State) -> StoredUpload | None:
     """The upload, unless another request or process has moved it on."""
     return upload if (upload := uploads.find(store, uid)) and upload.state == state else None
 
@@ -87,7 +87,7 @@ def ids_in_roster(store: Store, uid: str) -> Collection[str]:
     return {row.id for row in uploads.rows(store, uid)}
 
 
-def intake_of(store: Store, upload: Upload) -> Intake:
+def intake_of(store: Store, upload: StoredUpload) -> Intake:
     """What is now held for an upload. Each photo is read when it is wanted."""
     entries = [
         Entry(Path(each.path), each.folder, each.fault, load=partial(uploads.content, store, each.id))

@@ -95,7 +95,7 @@ class Detector:
         height, width = picture.shape[:2]
         return self._network(tone(cv2.copyMakeBorder(picture, 0, -height % 32, 0, -width % 32, cv2.BORDER_REPLICATE)))
 
-    def glance(self, image: np.ndarray, spot: Box) -> list[Face]:
+    def search_near(self, image: np.ndarray, spot: Box) -> list[Face]:
         """Likely faces of about the spot's size, at it or near it."""
         picture, shown = window(image, spot.grown(spot.height * (WINDOW / WINDOW_FACE - 1) / 2), WINDOW)
         return decode(self._network(tone(picture)), (shown.x, shown.y), np.full(2, WINDOW / shown.height), MIN_LOGIT)

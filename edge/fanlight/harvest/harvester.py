@@ -82,7 +82,7 @@ class Harvester:
 
         detector, smallest = self._finder.detector, self.smallest_face * FOLLOWED_FROM
         proposals = [face for region in swept for face in detector.search(image, region, smallest)]
-        proposals += [face for spot in spots for face in detector.glance(image, spot)]
+        proposals += [face for spot in spots for face in detector.search_near(image, spot)]
         news = (face for face in proposals if is_distinct(face, faces) and self._counts(face.box, expected))
         found.faces = distinct(faces + self._finder.confirm(image, news))
         return found

@@ -53,7 +53,7 @@ class Surroundings:
         in_colour = _has_colour(pictures["wide"]) or _has_colour(image)
         return cls(pictures, min(image.shape[:2]) / face.area**0.5, in_colour)
 
-    def life(self, load: Callable[[str], Network]) -> float:
+    def live_logit(self, load: Callable[[str], Network]) -> float:
         """The log odds that the face is a live one, as the mean of both networks'."""
         if self._life is None:
             logits = np.array(
@@ -70,7 +70,7 @@ def is_photo(faces: Sequence[Surroundings], load: Callable[[str], Network]) -> b
     """
     margins, lives = [], []
     for face in (face for face in faces if face.in_colour):
-        lives.append(face.life(load))
+        lives.append(face.live_logit(load))
         margins.append(lives[-1] - np.interp(face.room, ROOMS, MIN_LIFE))
         if np.mean(lives) > PLAINLY_LIVE:
             break

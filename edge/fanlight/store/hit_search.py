@@ -51,7 +51,7 @@ class DaySummary:
 
 
 @dataclass(frozen=True)
-class Filter:
+class HitFilter:
     """Which hits are wanted."""
 
     person: str | None = None
@@ -114,7 +114,7 @@ def doors_meant(store: Store, names: Sequence[str]) -> list[str] | None:
     return found or None
 
 
-def find(store: Store, wanted: Filter, page: int = PAGE) -> Iterator[ListedHit]:
+def find(store: Store, wanted: HitFilter, page: int = PAGE) -> Iterator[ListedHit]:
     """The hits that fit, newest first. It reads a page at a time, so that a slow reader never holds up an erasure."""
     newest = f"select * from hits where {wanted.as_sql()} order by time desc, id desc limit :page"
     sql = f"select hits.*, name, uid from ({newest}) as hits join people on people.id = person"
@@ -125,7 +125,7 @@ def find(store: Store, wanted: Filter, page: int = PAGE) -> Iterator[ListedHit]:
         yield from found
 
 
-def by_day(store: Store, wanted: Filter) -> Iterator[DaySummary]:
+def by_day(store: Store, wanted: HitFilter) -> Iterator[DaySummary]:
     """A summary for each local day and person. The latest day comes first."""
     seen = "select person, min(time) as first, max(time) as last, count(*) as passages from hits"
     sql = (

@@ -29,7 +29,7 @@ class RosterHead:
 
 
 @dataclass(frozen=True)
-class Upload:
+class StoredUpload:
     """One import from a browser, from its first file to its report."""
 
     actor: str
@@ -85,25 +85,25 @@ class Note:
     id: int = 0
 
 
-def add(store: Store, upload: Upload, rows: Iterable[StoredRow]) -> None:
+def add(store: Store, upload: StoredUpload, rows: Iterable[StoredRow]) -> None:
     with store.writing():
         store.db.insert("uploads", [as_row(upload)])
         store.db.insert("upload_rows", [as_row(row) | {"upload": upload.uid} for row in rows])
 
 
-def save(store: Store, upload: Upload) -> Upload:
+def save(store: Store, upload: StoredUpload) -> StoredUpload:
     """Write an upload that has moved on. Read it in the same transaction."""
     store.db.upsert("uploads", "uid", as_row(upload := replace(upload, touched_at=store.clock.now())))
     return upload
 
 
-def find(store: Store, uid: str) -> Upload | None:
-    return store.db.record(Upload, "select * from uploads where uid = ?", [uid])
+def find(store: Store, uid: str) -> StoredUpload | None:
+    return store.db.record(StoredUpload, "select * from uploads where uid = ?", [uid])
 
 
-def listing(store: Store) -> list[Upload]:
+def listing(store: Store) -> list[StoredUpload]:
     """The uploads, with the one that has lain longest first."""
-    return store.db.records(Upload, "select * from uploads order by touched_at")
+    return store.db.records(StoredUpload, "select * from uploads order by touched_at")
 
 
 def rows(store: Store, uid: str) -> list[StoredRow]:
