@@ -32,7 +32,7 @@ class Shown(NamedTuple):
 
 
 class Expressions:
-    """A face is read only when it is asked about, and only once."""
+    """Reads the expressions of visits. A face is read only when it is asked about, and only once."""
 
     def __init__(self, reader: Reader | None, settings: ExpressionSettings) -> None:
         self._settings, self._readings = settings, WeakKeyDictionary["Shot", Reading]()

@@ -17,6 +17,8 @@ APART_SECONDS = 0.3  # faces that are closer in time than this are near copies
 
 @dataclass(frozen=True)
 class _Kept:
+    """One face of a visit that is kept for the liveness check."""
+
     time: float
     quality: float
     surroundings: Surroundings

@@ -54,5 +54,5 @@ def to_jpeg(image: np.ndarray, quality: int) -> bytes:
 
 
 def from_jpeg(content: bytes) -> np.ndarray:
-    """For Fanlight's own JPEGs; users' photos go through `photos`."""
+    """Decode one of Fanlight's own JPEGs. Users' photos go through `photos`."""
     return cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_COLOR)

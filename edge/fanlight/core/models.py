@@ -50,7 +50,7 @@ def site_arrays(data_folder: Path, name: str) -> dict[str, np.ndarray]:
 
 
 def fingerprint(recipe: str, *files: str) -> str:
-    """Changes when the recipe's name or any of the model files does."""
+    """A model's version, which changes when the recipe's name or any of the model files does."""
     digest = hashlib.sha256(recipe.encode())
     for file in files:
         with (FOLDER / file).open("rb") as content:

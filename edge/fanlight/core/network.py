@@ -23,7 +23,7 @@ SMALL = 128 * 128  # pixels
 
 @contextmanager
 def _quiet() -> Iterator[None]:
-    """LiteRT announces its delegate on standard error from C++, and has no switch for that."""
+    """Silence standard error, where LiteRT announces its delegate from C++ with no switch to stop it."""
     kept = os.dup(2)
     try:
         with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
@@ -74,7 +74,7 @@ class _Runner:
 
 
 class Network:
-    """One float32 picture in, one array out, on one core. Get it from `models.network`, which keeps it for good."""
+    """Runs a network on one core: one float32 picture in, one array out. `models.network` makes and keeps it."""
 
     def __init__(self, file: Path) -> None:
         self._file, self._small, self._busy = file, _Runner(file), threading.Lock()

@@ -17,6 +17,6 @@ def weber_blocks(face: np.ndarray) -> np.ndarray:
 
 
 def chi_square(histograms: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """Distances over the last axis."""
+    """Chi-square distances between histograms, over the last axis."""
     gaps, sums = others - histograms, others + (histograms + np.float32(1e-9))
     return np.einsum("...b,...b->...", gaps, np.divide(gaps, sums, out=sums))

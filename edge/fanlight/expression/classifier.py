@@ -24,7 +24,10 @@ def learnable(labels: Sequence[int] | np.ndarray) -> np.ndarray:
 
 
 class Classifier(ABC):
-    """Faces are those of `preprocess.normalised`, and a label is a place in LABELS."""
+    """The base of the theses' expression classifiers.
+
+    Faces are those of `preprocess.normalised`, and a label is a place in LABELS.
+    """
 
     def __init__(self, arrays: Arrays) -> None:
         self.arrays = arrays
@@ -37,7 +40,7 @@ class Classifier(ABC):
         labels: Sequence[int] | np.ndarray,
         people: Sequence[str] | np.ndarray,
     ) -> Self:
-        """A label with too few faces is left out, and its probability is then always 0."""
+        """Learn from labelled faces. A label with too few faces is left out, and its probability is then always 0."""
         known = learnable(labels)
         kept = np.isin(labels, known)
         training_set = TrainingSet.of(
@@ -47,7 +50,7 @@ class Classifier(ABC):
         return cls({name: np.asarray(array, np.float32) for name, array in arrays.items()})
 
     def probabilities(self, face: np.ndarray) -> np.ndarray:
-        """One for each of LABELS; they sum to 1."""
+        """A face's probability for each of LABELS. They sum to 1."""
         return self._for_all_labels(self._judge(face))
 
     def _for_all_labels(self, of_known: np.ndarray) -> np.ndarray:
@@ -58,7 +61,7 @@ class Classifier(ABC):
     @classmethod
     @abstractmethod
     def _learn(cls, training_set: TrainingSet) -> Arrays:
-        """The parameters, for the labels that the training_set hold."""
+        """The parameters, for the labels that the training set holds."""
 
     @abstractmethod
     def _judge(self, face: np.ndarray) -> np.ndarray:

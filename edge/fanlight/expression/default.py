@@ -56,7 +56,10 @@ class DefaultClassifier:
         return pignistic(*combine(sources, trust))
 
     def _less_shadows(self, face: np.ndarray, covered: np.ndarray) -> np.ndarray:
-        """Shade passes for a cover. So a dark quarter is covered only if it still is once the shadows are lifted."""
+        """The covered shares, less those that are only shade.
+
+        A dark quarter is covered only if it still is once the shadows are lifted.
+        """
         if covered.max() <= DOUBTED:
             return covered
         levels = cv2.resize(face, (GRID, GRID), interpolation=cv2.INTER_AREA).ravel()

@@ -31,7 +31,7 @@ def _blocks(face: np.ndarray) -> np.ndarray:
 
 
 def _block_weights(blocks: np.ndarray, cover: np.ndarray) -> np.ndarray:
-    """By entropy, and by how much of the block shows."""
+    """Each block's weight, by its entropy and by how much of it shows."""
     entropies = -(blocks * np.log2(blocks + 1e-9)).sum(1)
     hidden = _overlapping(cv2.resize(cover.astype(np.float32), (COLUMNS, ROWS), interpolation=cv2.INTER_AREA))
     weights = entropies * (1 - hidden[:, 0]) ** 2
@@ -57,6 +57,8 @@ def _fit_local(training_set: TrainingSet) -> Arrays:
 
 
 class Evidence(Classifier):
+    """Classifies an expression by fusing global evidence from the repaired face with local evidence from its blocks."""
+
     @classmethod
     def _learn(cls, training_set: TrainingSet) -> Arrays:
         bare, varied = training_set.varied(2), training_set.varied(COPIES, COVERED)

@@ -25,6 +25,6 @@ def framed(grey: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
 
 
 def network_input(face: np.ndarray) -> np.ndarray:
-    """The same brightness and contrast, whatever the light."""
+    """A face as the network takes it: with the same brightness and contrast, whatever the light."""
     mean, spread = (each.item() for each in cv2.meanStdDev(face))
     return (face.astype(np.float32)[..., None] - mean) / (spread + 2)

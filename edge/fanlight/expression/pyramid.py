@@ -16,6 +16,8 @@ def pyramid_vector(face: np.ndarray) -> np.ndarray:
 
 
 class Pyramid(Classifier):
+    """Classifies an expression with an SVM on pyramid WLD."""
+
     @classmethod
     def _learn(cls, training_set: TrainingSet) -> Arrays:
         training_set = training_set.varied(COPIES)

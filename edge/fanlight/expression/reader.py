@@ -31,7 +31,7 @@ class Reading:
 
     @classmethod
     def of_several(cls, readings: Sequence["Reading"], weights: Sequence[float]) -> Self:
-        """A mean, because faces of one walk are not independent evidence."""
+        """The mean of several readings. The faces of one walk are not independent evidence."""
         return cls(
             np.average([each.probabilities for each in readings], axis=0, weights=weights),
             np.average([each.quarters for each in readings], axis=0, weights=weights),
@@ -51,14 +51,20 @@ class Reading:
 
     @property
     def covered(self) -> tuple[str, ...]:
-        """Left and right are the picture's, and are named for what a cover right across the face does not explain."""
+        """The names of the covered parts.
+
+        Left and right are the picture's, and are named for what a cover right across the face does not explain.
+        """
         rows = (self.quarters.reshape(2, 2) > COVERED).tolist()
         found = [*map(all, rows), *(any(row[side] for row in rows if not all(row)) for side in (0, 1))]
         return tuple(part for part, is_found in zip(("eyes", "mouth", "left", "right"), found, strict=True) if is_found)
 
 
 class Reader:
-    """A thesis's method takes what the site has trained. The default was calibrated on what ships, and keeps to it."""
+    """Reads expressions by one method.
+
+    A thesis's method takes what the site has trained. The default was calibrated on what ships, and keeps to it.
+    """
 
     def __init__(
         self,
@@ -76,7 +82,10 @@ class Reader:
             self._method = METHODS[method](own(f"expression-{method}"))
 
     def read(self, grey: np.ndarray, landmarks: np.ndarray, steady: bool = True) -> Reading:
-        """`steady` settles a doubt with the mirror image, for a face that will not be averaged with others."""
+        """Read one face.
+
+        `steady` settles a doubt with the mirror image, for a face that will not be averaged with others.
+        """
         if isinstance(self._method, DefaultClassifier):
             return Reading(*self._method.judge(grey, landmarks, steady))
         face = normalised(grey, landmarks)

@@ -19,7 +19,7 @@ COPIES, COVERED = 16, 0.5
 
 
 def _describe(face: np.ndarray) -> np.ndarray:
-    """One row for each region."""
+    """A face's WLD, with one row for each region."""
     return weber_blocks(face).reshape(2, ROWS // 2, 3, -1).swapaxes(1, 2).reshape(len(REGIONS), -1)
 
 
@@ -38,6 +38,8 @@ def _scores(rows: np.ndarray, labels: np.ndarray, taught: np.ndarray, tested: np
 
 
 class Regions(Classifier):
+    """Classifies an expression in each of six regions of the face, and fuses the six answers."""
+
     @classmethod
     def _learn(cls, training_set: TrainingSet) -> Arrays:
         # From covered copies a region learns to have no opinion of cloth, which leaves the choice to the others.

@@ -35,6 +35,6 @@ def repaired(face: np.ndarray, covered: np.ndarray, arrays: Arrays) -> np.ndarra
 
 
 def _equalised(face: np.ndarray, shown: np.ndarray) -> np.ndarray:
-    """The cover took its share of the grey levels when the face was equalised. This gives them back."""
+    """The face equalised again without its cover, which took a share of the grey levels the first time."""
     counts = np.bincount(face[shown], minlength=256)
     return (np.cumsum(counts) * 255 // max(counts.sum(), 1)).astype(np.uint8)[face]

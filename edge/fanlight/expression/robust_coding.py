@@ -37,6 +37,8 @@ def _dictionary(blocks: np.ndarray, labels: np.ndarray) -> Arrays:
 
 
 class _Coder:
+    """Codes a face's blocks over the dictionary, and gives less weight to those that it cannot explain."""
+
     def __init__(self, arrays: Arrays, classes: int) -> None:
         self._centre, self._atoms, self._usual = arrays["centre"], arrays["atoms"], arrays["usual"]
         self._products, self._classes = self._atoms @ self._atoms.swapaxes(1, 2), classes
@@ -63,6 +65,8 @@ class _Coder:
 
 
 class RobustCoding(Classifier):
+    """Classifies an expression by which label's atom best explains the face."""
+
     def __init__(self, arrays: Arrays) -> None:
         super().__init__(arrays)
         self._coder = _Coder(arrays, len(arrays["labels"]))

@@ -18,7 +18,10 @@ def _planes(points: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndar
 
 
 def fit_svm(vectors: np.ndarray, training_set: TrainingSet) -> Arrays:
-    """It learns on the leading principal components, for speed; those and the sigmoid are folded into its planes."""
+    """Fit the SVMs.
+
+    It learns on the leading principal components, for speed; those and the sigmoid are folded into its planes.
+    """
     from sklearn.decomposition import PCA
     from sklearn.linear_model import LogisticRegression
 

@@ -13,6 +13,8 @@ ENOUGH = 4000  # faces; copies are made up to this many
 
 @dataclass(frozen=True)
 class TrainingSet:
+    """Labelled faces to learn from, each with its person and its fold."""
+
     faces: np.ndarray
     labels: np.ndarray  # 0, 1, 2 ..., with none missing
     people: np.ndarray
@@ -20,7 +22,7 @@ class TrainingSet:
 
     @classmethod
     def of(cls, faces: np.ndarray, labels: np.ndarray, people: np.ndarray) -> Self:
-        """A person stays in one fold, unless that would leave some label wholly in one."""
+        """Divide faces into folds. A person stays in one fold, unless that would leave some label wholly in one."""
         folds = np.unique(people, return_inverse=True)[1] % FOLDS
         if any(np.ptp(folds[labels == label]) == 0 for label in np.unique(labels)):
             folds[np.argsort(labels, kind="stable")] = np.arange(len(labels)) % FOLDS
@@ -55,7 +57,7 @@ class TrainingSet:
 
 
 def _shifted(face: np.ndarray, rng: "np.random.Generator") -> np.ndarray:
-    """As if the landmarks had been found a little elsewhere."""
+    """A face as it would be if its landmarks had been found a little elsewhere."""
     height, width = face.shape
     warp = cv2.getRotationMatrix2D((width / 2, height / 2), rng.normal(0, 2), rng.normal(1, 0.035))
     warp[:, 2] = warp[:, 2] + rng.normal(0, 1.5, 2)
@@ -63,7 +65,7 @@ def _shifted(face: np.ndarray, rng: "np.random.Generator") -> np.ndarray:
 
 
 def _covered(face: np.ndarray, rng: "np.random.Generator") -> np.ndarray:
-    """An oval or a box of mottled cloth, anywhere and of any proportions."""
+    """A face under an oval or a box of mottled cloth, anywhere and of any proportions."""
     size = face.shape[::-1]
     outline = (tuple(rng.uniform(0.1, 0.9, 2) * size), tuple(rng.uniform(30, 130, 2)), rng.normal(0, 10))
     covered = np.zeros_like(face)

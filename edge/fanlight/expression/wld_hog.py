@@ -25,7 +25,10 @@ def _describe(face: np.ndarray) -> np.ndarray:
 
 
 def _bin_weights(blocks: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """A block contributes by how much its WLD differs between labels, against how much it does within one."""
+    """Each bin's weight.
+
+    A block contributes by how much its WLD differs between labels, against how much it does within one.
+    """
     roots = [np.sqrt(blocks[labels == label, :, :WLD_BINS]) for label in np.unique(labels)]
     between = np.var([each.mean(0) for each in roots], axis=0).sum(1)
     within = np.mean([each.var(0) for each in roots], axis=0).sum(1)
@@ -44,6 +47,8 @@ def _nearness(histogram: np.ndarray, known: np.ndarray, starts: np.ndarray) -> n
 
 
 class WldHog(Classifier):
+    """Classifies an expression by its nearest neighbour in weighted WLD and HOG."""
+
     @classmethod
     def _learn(cls, training_set: TrainingSet) -> Arrays:
         blocks, labels = training_set.described_by(_describe), training_set.labels

@@ -31,7 +31,7 @@ def _normalised(blocks: np.ndarray) -> np.ndarray:
 
 
 def hog(grey: np.ndarray, cell: tuple[int, int] = (8, 8)) -> np.ndarray:
-    """(Rows - 1) x (columns - 1) x 36 values, in units of 1 / ONE."""
+    """An image's HOG: (rows - 1) x (columns - 1) x 36 values, in units of 1 / ONE."""
     around = Neighbours(grey)
     down, right = around.at(1, 0) - around.at(-1, 0), around.at(0, 1) - around.at(0, -1)
     around.as_image(down)[[0, -1]] = around.as_image(right)[:, [0, -1]] = 0  # no difference across the edge

@@ -22,7 +22,7 @@ LABELS = _uniform_labels()
 
 
 def patterns(grey: np.ndarray) -> np.ndarray:
-    """For each pixel, bit k is set if the k-th point of the circle is no darker than the pixel."""
+    """Each pixel's binary pattern: bit k is set if the k-th point of the circle is no darker than the pixel."""
     around = Neighbours(grey)
     centre = around.at(0, 0)
     sides = [around.at(*side) - centre for side in SIDES]
@@ -37,5 +37,5 @@ def patterns(grey: np.ndarray) -> np.ndarray:
 
 
 def lbp(grey: np.ndarray, cell: tuple[int, int] = (16, 16)) -> np.ndarray:
-    """Rows x columns x 59 counts."""
+    """An image's LBP histograms: rows x columns x 59 counts."""
     return histograms(LABELS.take(patterns(grey)), BINS, cell)

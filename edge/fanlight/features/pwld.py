@@ -8,7 +8,7 @@ from fanlight.features.wld import excitation_and_direction, weber_histograms
 
 
 def layers(grey: np.ndarray, cell: tuple[int, int], bands: Sequence[int]) -> list[np.ndarray]:
-    """Rows x columns x bins of counts, for each of `bands`. `cell` is that of the first layer."""
+    """The pyramid's layers: rows x columns x bins of counts, for each of `bands`. `cell` is the first layer's."""
     pixels = excitation_and_direction(grey)
     return [weber_histograms(*pixels, (cell[0] >> at, cell[1] >> at), each) for at, each in enumerate(bands)]
 

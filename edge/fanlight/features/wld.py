@@ -39,7 +39,7 @@ def excitation_and_direction(grey: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def weber_histograms(excitation: np.ndarray, direction: np.ndarray, cell: tuple[int, int], bands: int) -> np.ndarray:
-    """Rows x columns x (bands * 8) counts; `bands` splits the range of excitation evenly."""
+    """WLD histograms: rows x columns x (bands * 8) counts. `bands` splits the range of excitation evenly."""
     band = excitation.astype(np.uint16) * bands >> 8
     return histograms(band * DIRECTIONS + direction, bands * DIRECTIONS, cell)
 

@@ -48,8 +48,9 @@ class Decider:
         self._template_of = template_of
 
     def decide(self, probe: Probe, rate: float, way: Way, sure_only: bool = False) -> Match:
-        """`rate` is the chance of naming a stranger. `sure_only` leaves unnamed whoever needs a second opinion.
+        """Say who a face is.
 
+        `rate` is the chance of naming a stranger. `sure_only` leaves unnamed whoever needs a second opinion.
         A probe with no views can get none, so the matcher has the whole rate to itself.
         """
         index, tail = self._variants[probe.variant], self._tails[probe.variant]

@@ -80,7 +80,7 @@ class _Accepted:
 
 @contextmanager
 def _refusing(outcome: Outcome) -> Iterator[None]:
-    """A fault in one photo or one person's consent refuses that photo, and the rest go on."""
+    """Turn a fault in one photo or one person's consent into that photo's refusal, so that the rest go on."""
     try:
         yield
     except (PhotoError, ConsentError) as error:

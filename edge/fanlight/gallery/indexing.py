@@ -40,7 +40,7 @@ def recentre(store: Store, model: str, changed: Iterable[int]) -> None:
 
 
 def rebalance(store: Store, model: str, since: int) -> None:
-    """After adding templates beyond the id `since`: split the clusters that have doubled, and recentre."""
+    """Split the clusters that have doubled, and recentre, after adding templates beyond the id `since`."""
     with store.reading():
         grown = templates.grown_clusters(store, model, since, 2 * clusters.SIZE)
         crowded = [templates.members(store, cluster) for cluster, size in grown.items() if size > 2 * clusters.SIZE]

@@ -32,7 +32,7 @@ class Probe:
     views: tuple[View, ...] = ()  # what a second opinion would look at, best first
 
     def posed(self, frontality: float) -> Self:
-        """Two profiles look alike whoever they are of, and the embedder's own certainty does not allow for that."""
+        """The probe with its certainty lowered for a profile, since two profiles look alike whoever they are of."""
         return replace(self, certainty=self.certainty * min(0.5 + frontality / 0.6, 1))
 
 
@@ -81,7 +81,7 @@ class Matcher(ABC):
 
 
 class Classic(Matcher):
-    """The thesis as written: light compensation, then LBP and HOG fused 1:1."""
+    """The thesis's matcher as written: light compensation, then LBP and HOG fused 1:1."""
 
     name = "classic"
 
@@ -90,7 +90,7 @@ class Classic(Matcher):
 
 
 class ProjectedClassic(Matcher):
-    """LBP and HOG, projected to the directions that best tell people apart."""
+    """A matcher of LBP and HOG, projected to the directions that best tell people apart."""
 
     name = "classic-projected"
     FILES = ("projection.npz",)
@@ -100,7 +100,7 @@ class ProjectedClassic(Matcher):
 
 
 class Default(Matcher):
-    """The embedder, with a little of projected LBP and HOG. Only its probes can get a second opinion."""
+    """The default matcher: the embedder, with a little projected LBP and HOG. Only it has a second opinion."""
 
     name = "default"
     FILES = ("embedder.tflite", "prototypes.npz", "projection.npz")

@@ -24,7 +24,10 @@ class FaceFinder:
         self.detector, self._refiner = Detector(load("detector")), load("refiner")
 
     def confirm(self, image: np.ndarray, proposals: Iterable[Face]) -> list[Face]:
-        """Only a confirmed face rules out a proposal, or an ear taken for a face would hide the profile round it."""
+        """The proposals that the refiner takes for faces.
+
+        Only a confirmed face rules out a proposal, or an ear taken for a face would hide the profile round it.
+        """
         faces: list[Face] = []
         for proposal in sorted(proposals, key=lambda face: -face.score):
             if is_distinct(proposal, faces):

@@ -62,7 +62,7 @@ class Harvester:
         self._swept = self._swept_still = self._searched = -np.inf
 
     def look(self, image: np.ndarray, time: float, expected: Sequence[Box] = ()) -> Harvest:
-        """`expected` are the places where tracked faces should now be."""
+        """Find the faces in one frame. `expected` are the places where tracked faces should now be."""
         half_cells, cells = self._small(image)
         self._background.update(cells, time, (_body(box).scaled(1 / self._cell) for box in expected))
         changed = regions(self._background.changed, margin=2)
@@ -108,7 +108,7 @@ class Harvester:
         return [box for cells, box in zip(in_cells, in_pixels, strict=True) if moving[cells.slices()].any()]
 
     def overlay(self, image: np.ndarray) -> HarvestOverlay:
-        """Of the frame that was last looked at."""
+        """The harvester's steps on the frame that was last looked at."""
         return self._overlay(self._small(image)[0])
 
     def _overlay(self, half_cells: np.ndarray) -> HarvestOverlay:

@@ -21,7 +21,7 @@ MIN_COLOUR = 0.03
 
 
 def _square(image: np.ndarray, face: Box, reach: float) -> np.ndarray:
-    """Framed as the networks were trained: shrunk to fit the frame, slid inside it, and resized without smoothing."""
+    """A crop as the networks were trained on: shrunk to fit the frame, slid inside it, and resized unsmoothed."""
     height, width = image.shape[:2]
     side, (x, y) = max(int(min(face.area**0.5 * reach, height, width)), 1), face.centre
     left, top = int(min(max(x - side / 2, 0), width - side)), int(min(max(y - side / 2, 0), height - side))
@@ -29,7 +29,7 @@ def _square(image: np.ndarray, face: Box, reach: float) -> np.ndarray:
 
 
 def _has_colour(picture: np.ndarray) -> bool:
-    """False if the picture is all shades of one colour, grey or not. Shrinking it first takes out colour noise."""
+    """Whether the picture is more than shades of one colour. Shrinking it first takes out colour noise."""
     colours = resized(picture, (20, 20)).reshape(-1, 3).astype(np.float32)
     main, across, _ = cv2.PCACompute2(colours, np.empty(0))[2].ravel()  # variances
     return bool(across > MIN_COLOUR**2 * main)

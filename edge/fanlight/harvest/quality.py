@@ -11,7 +11,7 @@ FULL_SHARPNESS = 0.3
 
 
 def frontality(landmarks: np.ndarray) -> float:
-    """1 for a face that looks at the camera, near 0 for a profile or a bowed head."""
+    """How directly a face looks at the camera: 1 if straight at it, near 0 for a profile or a bowed head."""
     left_eye, right_eye, nose, left_mouth, right_mouth = (landmarks @ (1, 1j)).tolist()
     eyes = (left_eye + right_eye) / 2
     axis = (left_mouth + right_mouth) / 2 - eyes

@@ -25,7 +25,10 @@ def standardise(crop: np.ndarray) -> np.ndarray:
 
 
 def refine(network: Network, image: np.ndarray, box: Box, steady: bool = False) -> Face:
-    """`steady` averages with the mirror image, for landmarks that a template will rest on."""
+    """Look closely at a likely face.
+
+    `steady` averages with the mirror image, for landmarks that a template will rest on.
+    """
     crop, shown = window(image, box.grown(box.height * (CROP_SIDE / FACE_HEIGHT - 1) / 2), CROP_SIDE)
     output = network(standardise(crop)).ravel()
     if steady:

@@ -53,7 +53,7 @@ class Searchable:
 
 
 def _new_revision() -> int:
-    """It is random, because a count would repeat itself after a restore."""
+    """A new revision for a cluster. It is random, because a count would repeat itself after a restore."""
     return secrets.randbits(62)
 
 
@@ -72,7 +72,7 @@ def decode(blobs: Sequence[bytes]) -> np.ndarray | None:
 
 
 def matrix(blobs: Sequence[bytes]) -> np.ndarray:
-    """The same for stored vectors, where a garbled one is damage that the database did not notice."""
+    """Stored vectors, one a row. A garbled one is damage that the database did not notice."""
     if (vectors := decode(blobs)) is None:
         raise DamagedError("The database is damaged: a template is garbled")
     return vectors
@@ -152,7 +152,7 @@ def faces_lacking(store: Store, model: str, after: int = 0) -> list[int]:
 
 
 def crops_lacking(store: Store, model: str, faces: Collection[int]) -> dict[int, bytes]:
-    """By number, those of these faces that still have no template of this model."""
+    """The crops, by number, of those of these faces that still have no template of this model."""
     return dict(store.db.rows(f"select id, crop from faces where id in ? and {_LACKING}", [list(faces), model]))
 
 
@@ -198,14 +198,14 @@ def members(store: Store, cluster: int) -> tuple[list[int], np.ndarray]:
 
 
 def grown_clusters(store: Store, model: str, since: int, max_size: int) -> dict[int, int]:
-    """By id, the sizes of the clusters that are too large, or have templates beyond the id `since`."""
+    """The sizes, by id, of the clusters that are too large or have templates beyond the id `since`."""
     added_to = "id in (select cluster from templates where id > ?)"
     sql = f"select id, size from clusters where model = ? and (size > ? or {added_to})"
     return dict(store.db.rows(sql, [model, max_size, since]))
 
 
 def clusters_of_faces(store: Store, faces: Collection[int]) -> dict[str, set[int]]:
-    """By model, the clusters that hold these faces' templates."""
+    """The clusters that hold these faces' templates, by model."""
     found = defaultdict(set)
     for model, cluster in store.db.rows("select model, cluster from templates where face in ?", [list(faces)]):
         found[model].add(cluster)
