@@ -1,4 +1,5 @@
 // A real OpenID Connect provider on loopback. It takes its set-up as one JSON argument, and any password.
+// It is oidc-provider 8, because 9 does not run on the Node.js 18 of Debian 12 and Ubuntu 24.04.
 import { readFileSync } from "node:fs";
 import { createServer } from "node:https";
 import Provider from "oidc-provider";
