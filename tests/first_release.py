@@ -3,7 +3,7 @@
 import io
 import shutil
 import subprocess
-import tarfile
+import zipfile
 
 import pytest
 
@@ -22,12 +22,14 @@ def data_folder(name, folder):
 def released_cli(data, scratch):
     """The first release's command, from the repository's history."""
     archive = subprocess.run(
-        ["git", "archive", COMMIT, "edge", "web", "models/fanlight_models"], cwd=ROOT, capture_output=True
+        ["git", "archive", "--format=zip", COMMIT, "edge", "web", "models/fanlight_models"],
+        cwd=ROOT,
+        capture_output=True,
     )
     if archive.returncode:
         pytest.skip("this copy of the repository lacks the first release")
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall(scratch, filter="data")
+    with zipfile.ZipFile(io.BytesIO(archive.stdout)) as files:
+        files.extractall(scratch)
     cli = Cli(data)
     cli.environment["PYTHONPATH"] = ":".join(str(scratch / part) for part in ("edge", "web", "models"))
     return cli
