@@ -233,7 +233,7 @@ def test_a_hub_passes_on_its_doors_hits_once_and_its_alerts(hub, door):
     with receiver(lambda _: 204) as (settings, taken):
         for _ in range(2):
             ingest.take(hub, doors.require(hub, "north"), uploads.of_outbox(door.store)[0], settings)
-        hub.db.execute("update doors set last_contact = last_contact - 601")
+        hub.db.execute("update doors set last_contact = last_contact - 601, invited_at = 0, added_at = 0")
         fleet.raise_alerts(hub, settings)
         Listener("webhook", settings, "hub").round(hub)
     assert [(event["event_type"], event["door"]) for event in taken] == [("hit", "north"), ("door_silent", "north")]
