@@ -138,5 +138,5 @@ def confirm(hit: str) -> ResponseReturnValue:
 
 
 def _is_learned(hit: str) -> bool:
-    """As it is when a tap comes twice."""
+    """Whether a hit's face is already among its person's photos, as when a tap comes twice."""
     return any(faces.has(store(), each.person, hit) for each in hits.with_ids(store(), [hit]))

@@ -18,7 +18,10 @@ FIELDS = ("id", "name", "expires", "consent", "classes", "groups")
 
 
 def change(person: Person, given: Any) -> None:
-    """Call this in the transaction that read them. What is as it was changes nothing, and is not audited."""
+    """Apply a program's changes to a person, in the transaction that read them.
+
+    A value that is unchanged is not audited.
+    """
     if not isinstance(given, dict):
         raise RecordError(f"Send a JSON object, as application/json, with any of {', '.join(FIELDS)}")
     for name in given.keys() - FIELDS:
@@ -61,7 +64,7 @@ def _day(value: Any) -> str | None:
 
 
 def _record_consent(person: Person, words: str) -> None:
-    """As an import does, so that a nightly job which still says yes undoes no withdrawal."""
+    """Record consent as an import does, so that a nightly job which still says yes undoes no withdrawal."""
     if words == person.consent and person.consent_state != "none":
         return
     meaning = meaning_of(words, consent_answers.listing(store()))

@@ -58,7 +58,7 @@ def report_photos(uid: str, outcomes: list[Outcome]) -> ResponseReturnValue:
 
 
 def keeping_the_form(view: View) -> View:
-    """For a form on a person's page: a fault comes back on that page, with what was typed."""
+    """Wrap the view of a form on a person's page, so that a fault comes back there with what was typed."""
 
     @wraps(view)
     def wrapper(uid: str, **more: Any) -> ResponseReturnValue:

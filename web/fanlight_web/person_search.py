@@ -45,7 +45,10 @@ def _visible(found: Sequence[Person | None], among: Collection[str] | None) -> l
 
 
 def _by_id(text: str, among: Collection[str] | None) -> list[Person]:
-    """Or by their label. On a page, an id that is only a name settles nothing, since a namesake may be meant."""
+    """The people whom the text means by their id or label.
+
+    On a page, an id that is only a name settles nothing, since a namesake may be meant.
+    """
     if found := _visible([people.find(store(), text)], among):
         return found if found[0].name != text or request.path.startswith("/api/") else []
     ids = [text[start.end() : -1] for start in re.finditer(r" \(", text[: MAX_TEXT_LENGTH + 2])]

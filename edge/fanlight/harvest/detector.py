@@ -91,7 +91,7 @@ class Detector:
         return faces
 
     def _scan(self, picture: np.ndarray) -> np.ndarray:
-        """Its sides are rounded up to 32, so that the network is seldom reshaped."""
+        """Run the network on a picture. Its sides are rounded up to 32, so that the network is seldom reshaped."""
         height, width = picture.shape[:2]
         return self._network(tone(cv2.copyMakeBorder(picture, 0, -height % 32, 0, -width % 32, cv2.BORDER_REPLICATE)))
 
