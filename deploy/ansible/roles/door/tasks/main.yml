@@ -13,7 +13,7 @@
   when: door_hub != ''
   block:
     - name: Ask the hub which doors it has
-      ansible.builtin.import_tasks: ask_hub.yml
+      ansible.builtin.include_tasks: ask_hub.yml
 
     - name: Look for the door's token
       ansible.builtin.stat:

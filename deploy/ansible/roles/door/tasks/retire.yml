@@ -50,7 +50,7 @@
       ansible.builtin.command:
         argv: [fanlight, hub, doors, revoke, --, "{{ door_name }}"]
         expand_argument_vars: false
-      delegate_to: "{{ door_hub }}"
+      delegate_to: "{{ door_hub or inventory_hostname }}"  # Ansible refuses an empty one even in a task that it skips
       when: not door_record.revoked | default(true)
       changed_when: true
 
