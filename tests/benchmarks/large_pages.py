@@ -24,6 +24,10 @@ from services import PASSWORD, Process, Visitor, free_port, join
 from support import Cli
 
 PEOPLE, HITS, DOORS, DAYS = 50_000, 5_000_000, 1000, 25
+HUB_PAGES = (
+    *("/doors", "/doors/settings", "/api/v1/doors", "/hits?door=door 7", "/hits?door=door 777&person=777"),
+    *("/audit", "/classes", "/onsite", "/registers", "/reports", "/people/attention", "/api/v1/counts"),
+)
 ADD_HITS = """
     insert into hits (id, person, time, score, lived, sequence, door)
     select md5(number::text), (number % :people)::text, :now - age, 0.6, :lived - age, number,
@@ -83,6 +87,5 @@ if __name__ == "__main__":
     with scratch() as root, Server(free_port(), shared_buffers="2GB", max_wal_size="4GB") as server:
         fill(data := root / "hub", server, round(PEOPLE * share), round(HITS * share))
         with Process(Cli(data), "hub", "--port", 0) as hub:
-            own_pages = ["/doors", "/hits?door=door 7", "/hits?door=door 777&person=777", "/hits?held=true"]
-            time_pages("hub on PostgreSQL", hub.url, own_pages)
+            time_pages("hub on PostgreSQL", hub.url, HUB_PAGES)
             time_erasures(data, root / "lodge", hub.url)
