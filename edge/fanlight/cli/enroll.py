@@ -82,7 +82,7 @@ def enroll(
             return
         refused = _report_photos(with_progress(job.enrol(site.settings), len(intake.entries), "Enrolling"), as_json)
         _list("In the roster without a usable photo", job.without_photo() if roster else [])
-    if intake.entries and (site.folder / link.FILE).exists():
+    if intake.entries and link.has_hub(site.folder):
         remark("This door has a hub. What is enrolled here stays here; for every door, enrol at the hub.")
     if refused:
         sys.exit(SOME_REFUSED)

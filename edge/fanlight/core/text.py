@@ -53,5 +53,6 @@ def fault_in(text: str) -> str | None:
 def searchable(text: str) -> str:
     """Text as a search compares it: words of plain lower-case letters, without accents or punctuation."""
     letters = unicodedata.normalize("NFKD", text.casefold()).translate(_UNACCENTED)
-    bare = "".join(letter for letter in letters if not unicodedata.combining(letter))
-    return " ".join(re.findall(r"[^\W_]+", bare))
+    if not letters.isascii():
+        letters = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return " ".join(re.findall(r"[^\W_]+", letters))

@@ -58,14 +58,16 @@ def findings(store: Store, settings: Settings, days: int | None = None, seconds:
         raise RecordError(f"Choose 1 to {kept} days, since hits are kept no longer")
     _check(store, settings, seconds)
     with store.reading():
-        held = {person.id: person for person in people.listing(store)}
+        pairs, poor = attention.alike_pairs(store), attention.poor_photos(store)
+        unseen = [UnseenPerson(*seen) for seen in attention.last_seen_before(store, store.clock.now() - days * DAY)]
+        ids = {each.person for found in (pairs, poor, unseen) for each in found} | {pair.other for pair in pairs}
+        held = {person.id: person for person in people.listed(store, *ids)}
         own = {person.id for person in held.values() if person.may_be_named and not person.from_hub}
-        pairs = [pair for pair in attention.alike_pairs(store) if _needs_settling(pair, held)]
-        poor = [photo for photo in attention.poor_photos(store) if photo.person in own]
+        pairs = [pair for pair in pairs if _needs_settling(pair, held)]
+        poor = [photo for photo in poor if photo.person in own]
         counts = Counter(photo.person for photo in poor)
         # A poor photo beside a good one does no harm, but a turned one matches other turned ones.
         poor = [each for each in poor if counts[each.person] == held[each.person].photos or NOT_UPRIGHT in each.faults]
-        unseen = [UnseenPerson(*seen) for seen in attention.last_seen_before(store, store.clock.now() - days * DAY)]
         unseen = [each for each in unseen if each.person in own]
         return Findings(pairs, poor, unseen, days, attention.count_unchecked(store), held)
 

@@ -42,11 +42,12 @@ def of_people(store: Store, uids: Collection[str], since: float, before: float) 
 
 def latest(store: Store, since: float) -> list[DoorCrossing]:
     """Each person's last crossing since a time, leaving out those that are held for review."""
-    last = (
-        "select id from hits where person = people.id and time >= ? and entered and not held"
-        " order by time desc, sequence desc limit 1"
+    numbered = (
+        "select person, time, door, row_number() over (partition by person order by time desc, sequence desc) as number"
+        " from hits where time >= ? and entered and not held"
     )
-    sql = f"select uid, person, name, time, door, held from people join hits on hits.id = ({last})"
+    sql = f"select uid, person, name, time, door, false from ({numbered}) as seen join people on id = person"
+    sql += " where number = 1"
     return [DoorCrossing(*row) for row in store.db.rows(sql, [since])]
 
 

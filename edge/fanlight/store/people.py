@@ -201,9 +201,11 @@ def place_by_name(person: Person) -> str:
     return f"{_search_text(person)}_{person.uid}"
 
 
-def listed(store: Store, person: str) -> list[ListedPerson]:
-    """The one with this id, or nobody."""
-    return store.db.records(ListedPerson, f"select people.*, {_PHOTOS} from people where id = ?", [tidy(person)])
+def listed(store: Store, *ids: str) -> list[ListedPerson]:
+    """The people with these ids."""
+    return store.db.records(
+        ListedPerson, f"select people.*, {_PHOTOS} from people where id in ?", [list(map(tidy, ids))]
+    )
 
 
 def rename(store: Store, person: str, what: Literal["id", "name"], text: str) -> Person:
