@@ -98,6 +98,8 @@ def reset(store: Store, name: str, password: str, own_token: str | None = None) 
     hashed = _hash(password)
     with store.writing():
         name = _require(store, name)
+        if own_token and _is_password_of(store, name, password):
+            return  # the form was sent twice, and the sign-in that the first answer gave must stay
         store.db.execute("update accounts set password_hash = ? where name = ?", [hashed, name])
         store.db.execute("delete from sessions where account = ?", [name])
         if own_token:
@@ -127,14 +129,18 @@ def _decoy() -> str:
     return _hash(secrets.token_hex())
 
 
-def verify(store: Store, name: str, password: str, address: str = "") -> str | None:
-    """The account's name, if the password is right. An unknown name takes as long to refuse as a wrong password."""
+def _is_password_of(store: Store, name: str | None, password: str) -> bool:
     from werkzeug.security import check_password_hash
 
+    hashed = store.db.value("select password_hash from accounts where name = ?", [name]) if name else None
+    return check_password_hash(hashed or _decoy(), _typed(password))
+
+
+def verify(store: Store, name: str, password: str, address: str = "") -> str | None:
+    """The account's name, if the password is right. An unknown name takes as long to refuse as a wrong password."""
     attempt = sign_in_failures.add(store, digest(name.strip().lower()), address)
     known = _stored_name(store, name)
-    hashed = store.db.value("select password_hash from accounts where name = ?", [known]) if known else None
-    if not check_password_hash(hashed or _decoy(), _typed(password)):
+    if not _is_password_of(store, known, password):
         return None
     sign_in_failures.remove(store, attempt)
     return known
