@@ -25,8 +25,9 @@ on_postgres = pytest.mark.parametrize("database", ["postgres"])
 class Server:
     def __init__(self, port, **options):
         self.port, self._options, self._numbers = port, options, itertools.count()
-        self._folder = Path(tempfile.mkdtemp(prefix="fanlight-postgres-"))
-        self._user = "postgres" if os.geteuid() == 0 else None  # it will not run as root
+        # It will not run as root, and its own user may not be let into root's temporary folder.
+        self._user = "postgres" if os.geteuid() == 0 else None
+        self._folder = Path(tempfile.mkdtemp(prefix="fanlight-postgres-", dir="/tmp" if self._user else None))
         (self._folder / "password").write_text(PASSWORD)
         if self._user:
             shutil.chown(self._folder, self._user)
