@@ -206,3 +206,13 @@ def test_what_a_roster_leaves_unchanged_is_pointed_out(cli, tmp_path):
     remarks = cli("enroll", "--roster", tmp_path / "new.csv", "--consent", "form").stderr
     assert "not used: Leaves on" in remarks
     assert "Still expired, since the roster has no expires column: blue" in remarks
+
+
+def test_a_statement_for_a_whole_folder_does_not_override_a_class_member_s_no(new_cli, id_photos, tmp_path):
+    (roster := tmp_path / "r.csv").write_text("id,consent,Classes\nblue,Parent said no,Maths\nplum,,Maths")
+    new_cli("enroll", "--roster", roster)
+    photos = id_photos / "blue.jpg", id_photos / "plum.jpg"
+    lines = new_cli.lines("enroll", *photos, "--consent", "last year's form", status=3)
+    assert ("refused" in lines[0]["error"], lines[1]["person"]) == (True, "plum")
+    roster.write_text("id,consent\nblue,yes")
+    assert new_cli.lines("enroll", photos[0], "--roster", roster)[-1]["person"] == "blue"

@@ -99,6 +99,11 @@ def lapse(store: Store, person: str, words: str) -> Person:
         return _decide(store, held, "none", words) if held.consent_state == "given" else held
 
 
+def note_refusal(store: Store, person: str, words: str) -> None:
+    """Keep the no of someone who has never agreed, so that no statement about a whole folder of photos overrides it."""
+    people.change(store, person, "refusal noted", consent=words)
+
+
 def withdraw(store: Store, person: str, words: str = WITHDRAWN) -> Person:
     """Stop naming someone at once, and have their faces deleted after GRACE_DAYS. Saying it again changes nothing."""
     if fault := fault_in(words := tidy(words) or WITHDRAWN):

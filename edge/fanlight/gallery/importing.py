@@ -140,10 +140,12 @@ class Import:
         return self._intake.statement if verdict is None else verdict.words if verdict.meaning == "yes" else None
 
     def _person(self, person: str) -> NewPerson:
-        intake = self._intake
+        intake, row = self._intake, self._roster.rows.get(person)
+        if not (row and self._reading.verdict(row)) and (held := people.find(self._store, person)) and held.has_refused:
+            raise PhotoError(f"a roster says that {person} refused; if they have since agreed, record that first")
         if not intake.roster:
             return NewPerson(person, intake.statement, groups=intake.groups)
-        if not (row := self._roster.rows.get(person)):
+        if not row:
             alike = self._listed_by_key.get(id_key(person))
             hint = f" (it has {alike}: the spreadsheet may have dropped the zeros or changed the id)" if alike else ""
             raise PhotoError(f"{person} is not in the roster{hint}")

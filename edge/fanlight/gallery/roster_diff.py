@@ -52,6 +52,7 @@ class RosterDiff:
     left: list[str] = field(default_factory=list)  # on record and not ended, but not in the roster
     still_expired: list[str] = field(default_factory=list)  # the roster has no expiry column to renew them with
     still_ended: list[str] = field(default_factory=list)  # the roster says yes, but they withdrew or were erased
+    refusals: dict[str, str] = field(default_factory=dict)  # by id, the words of those who never agreed and say no
     misspelt: dict[str, str] = field(default_factory=dict)  # ids in the roster, and those on record that they stand for
 
 
@@ -78,6 +79,8 @@ def compare(store: Store, roster: Roster, reading: RosterConsent) -> RosterDiff:
                 update = PersonUpdate(
                     person, {}, _news(verdict, person) if verdict and verdict.meaning != "yes" else None
                 )
+            if verdict and verdict.meaning == "no" and not person.consented_at and person.consent != verdict.words:
+                diff.refusals[person.id] = verdict.words
             if update.fields or update.verdict:
                 diff.updates.append(update)
         seen = {*roster.rows, *diff.misspelt.values()}
@@ -143,6 +146,8 @@ def apply(store: Store, diff: RosterDiff, joining: tuple[str, ...], retire: bool
             people.change(store, update.person.id, f"{', '.join(update.fields)} changed by a roster", **update.fields)
         if update.verdict:
             record[update.verdict.meaning](store, update.person.id, update.verdict.words)
+    for refuser, words in diff.refusals.items():
+        consent.note_refusal(store, refuser, words)
     for person in diff.listed if joining else []:
         groups.join(store, person, joining)
     for leaver in diff.left if retire else []:

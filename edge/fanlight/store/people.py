@@ -49,6 +49,11 @@ class Person:
         return self.consent_state == "given" and not self.expired
 
     @property
+    def has_refused(self) -> bool:
+        """Whether they have said no without ever having agreed. `consent` then holds their words."""
+        return not self.consented_at and bool(self.consent)
+
+    @property
     def has_ended(self) -> bool:
         """Whether their consent is withdrawn or has expired."""
         return self.consent_state == "withdrawn" or self.expired
