@@ -11,11 +11,11 @@ import numpy as np
 
 from fanlight.agent.doorway import Doorway
 from fanlight.agent.expressions import site_reader
-from fanlight.core.errors import PhotoError, RecordError
+from fanlight.core.errors import PhotoError
 from fanlight.core.photos import decode_photo, read_bytes
 from fanlight.core.settings import Settings
 from fanlight.core.settings_sources import data_folder, load_settings
-from fanlight.core.text import fault_in, tidy
+from fanlight.core.text import checked_text
 from fanlight.core.values import Passage
 from fanlight.gallery import consent as rules
 from fanlight.gallery import erasure
@@ -48,7 +48,10 @@ class FaceGallery:
     ) -> list[str]:
         """Add a photo of the person with this id, who agreed as `consent` says. Returns any warnings about it."""
         new = rules.NewPerson(
-            _checked(person, "id"), rules.checked_words(consent), name and _checked(name, "name"), expires
+            checked_text(person, "The id"),
+            rules.checked_words(consent),
+            name and checked_text(name, "The name"),
+            expires,
         )
         rules.require_not_barred(self._store, new.id)
         self._enroller = self._enroller or Enroller(self._store, self._settings)
@@ -102,12 +105,6 @@ def open_gallery(folder: str | os.PathLike[str] | None = None) -> FaceGallery:
     """Open a data folder with its settings, or make one. The default is the command's."""
     path = data_folder(None if folder is None else Path(folder))
     return FaceGallery(path, load_settings(path))
-
-
-def _checked(text: str, what: str) -> str:
-    if fault := fault_in(text := tidy(text)):
-        raise RecordError(f"The {what} {fault}")
-    return text
 
 
 def _checked_image(image: np.ndarray) -> np.ndarray:

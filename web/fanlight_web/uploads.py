@@ -10,7 +10,7 @@ from flask import request
 from fanlight.core.errors import PhotoError, RecordError
 from fanlight.core.images import to_jpeg
 from fanlight.core.photos import Photo, decode_photo
-from fanlight.core.text import fault_in, tidy
+from fanlight.core.text import checked_text, tidy
 from fanlight.gallery import consent, reasons
 from fanlight.gallery.consent import NewPerson
 from fanlight.gallery.enrolment import Enroller, Outcome
@@ -27,9 +27,7 @@ _one_at_a_time = threading.Lock()  # a decoded photo is large, and a Pi's memory
 
 
 def text_in(field: str, what: str) -> str:
-    if fault := fault_in(text := tidy(request.form.get(field, ""))):
-        raise RecordError(f"{what} {fault}")
-    return text
+    return checked_text(request.form.get(field, ""), what)
 
 
 def groups_in_form() -> tuple[str, ...]:

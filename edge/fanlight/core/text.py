@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from fanlight.core.errors import RecordError
+
 MAX_TEXT_LENGTH = 200
 # The letters that Unicode does not take for a plain one with an accent; and apostrophes, which join a word's parts.
 _UNACCENTED = str.maketrans(
@@ -56,3 +58,10 @@ def searchable(text: str) -> str:
     if not letters.isascii():
         letters = "".join(letter for letter in letters if not unicodedata.combining(letter))
     return " ".join(re.findall(r"[^\W_]+", letters))
+
+
+def checked_text(text: str, what: str) -> str:
+    """A tidied id or name, if it is fit to keep. `what` begins the error's sentence, as "The name" does."""
+    if fault := fault_in(text := tidy(text)):
+        raise RecordError(f"{what} {fault}")
+    return text

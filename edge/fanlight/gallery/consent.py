@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from fanlight.core.clock import DAY
 from fanlight.core.consent_wording import is_refusal
 from fanlight.core.errors import ConsentError, RecordError
-from fanlight.core.text import fault_in, tidy
+from fanlight.core.text import checked_text, fault_in, tidy
 from fanlight.store import audit, consent_history, erased, groups, people
 from fanlight.store.consent_history import Decision
 from fanlight.store.database import Store
@@ -34,8 +34,7 @@ class NewPerson:
 
 def checked_words(text: str) -> str:
     """The words of a consent, if they are fit to be recorded."""
-    if fault := fault_in(words := tidy(text)):
-        raise RecordError(f"The record of consent {fault}")
+    words = checked_text(text, "The record of consent")
     if is_refusal(words):
         raise ConsentError(f"{words!r} is a refusal, so it cannot be the record of consent")
     return words

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from fanlight.core.checks import Check
 from fanlight.core.errors import RecordError, TokenError
-from fanlight.core.text import fault_in, name_key, tidy
+from fanlight.core.text import checked_text, fault_in, name_key, tidy
 from fanlight.store import audit, groups
 from fanlight.store.accounts import digest
 from fanlight.store.connection import as_row, stored_as_json
@@ -142,8 +142,7 @@ def with_token(store: Store, token: str) -> Door | None:
 
 def free_name(store: Store, text: str, but_for: str = "") -> str:
     """The text as a door's name, if no other door has it in any spelling."""
-    if fault := fault_in(name := tidy(text)):
-        raise RecordError(f"A door's name {fault}")
+    name = checked_text(text, "A door's name")
     if taken := next((each for each in names(store) if name_key(each) == name_key(name) and each != but_for), None):
         is_removed = require(store, taken).removed
         raise RecordError(f"There is already a {'removed ' * is_removed}door {taken!r}; choose another name")

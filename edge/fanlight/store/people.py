@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from fanlight.core.errors import RecordError
-from fanlight.core.text import MAX_TEXT_LENGTH, fault_in, searchable, tidy
+from fanlight.core.text import MAX_TEXT_LENGTH, checked_text, fault_in, searchable, tidy
 from fanlight.store import audit, erased, templates
 from fanlight.store.connection import as_row, stored_as
 from fanlight.store.database import Store
@@ -214,8 +214,7 @@ def listed(store: Store, *ids: str) -> list[ListedPerson]:
 
 
 def rename(store: Store, person: str, what: Literal["id", "name"], text: str) -> Person:
-    if fault := fault_in(text := tidy(text)):
-        raise RecordError(f"The new {what} {fault}")
+    text = checked_text(text, f"The new {what}")
     with store.writing():
         held = require(store, person)
         if what == "id":
