@@ -11,14 +11,14 @@ from pathlib import Path
 
 from timing import report, scratch, seconds
 
-from large_pages import ADD_COUNTS, ADD_HITS, DAYS, DOORS, HITS, PEOPLE
+from large_pages import DOORS, HITS, PEOPLE, add_many_hits
 
 from fanlight.core.checks import Check
 from fanlight.core.hub_settings import FROM_HUB, as_text, tag_of, value_of
 from fanlight.core.settings import Settings
 from fanlight.gallery import consent
 from fanlight.hub import invitations
-from fanlight.store import accounts, doors, retention_clock
+from fanlight.store import accounts, doors
 from fanlight.store.database import Store
 from fanlight.store.state import RunningSettings
 from postgres import Server, move, open_store
@@ -44,9 +44,7 @@ def fill(data, server, hits):
             doors.save(store, replace(door, groups_sent={"everyone": time.time()}))
     move(data, server.new_database())
     with open_store(data) as store:
-        sizes = {"people": PEOPLE, "doors": DOORS, "hits": hits, "step": DAYS * 86_400 / hits}
-        store.db.execute(ADD_HITS, sizes | {"now": time.time(), "lived": retention_clock.tick(store)})
-        store.db.execute(ADD_COUNTS)
+        add_many_hits(store, PEOPLE, hits)
         store.db.execute("analyze")
         return [door.uid for door in doors.listing(store)]
 

@@ -38,6 +38,13 @@ ADD_COUNTS = """
     select floor(time / 900), door, count(*), 1, true from hits group by 1, 2"""
 
 
+def add_many_hits(store, count, hits):
+    """Hits of the first `count` people, spread over the doors and days, with their counts."""
+    sizes = {"people": count, "doors": DOORS, "hits": hits, "step": DAYS * 86_400 / hits}
+    store.db.execute(ADD_HITS, sizes | {"now": time.time(), "lived": retention_clock.tick(store)})
+    store.db.execute(ADD_COUNTS)
+
+
 def fill(data, server, count, hits):
     with Store(data) as store:
         for start in range(0, count, 10_000):
@@ -49,9 +56,7 @@ def fill(data, server, count, hits):
                 invitations.invite(store, f"door {number}", [], "http://localhost", Settings().page)
     move(data, server.new_database())
     with open_store(data) as store:
-        sizes = {"people": count, "doors": DOORS, "hits": hits, "step": DAYS * 86_400 / hits}
-        store.db.execute(ADD_HITS, sizes | {"now": time.time(), "lived": retention_clock.tick(store)})
-        store.db.execute(ADD_COUNTS)
+        add_many_hits(store, count, hits)
         store.db.execute("insert into thumbnails select id, 'made up' from hits order by time desc limit 10000")
         store.db.execute("analyze")
 
