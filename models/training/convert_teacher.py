@@ -52,6 +52,8 @@ class TeacherGraph(Graph):
             return super().weights(value)
         # The publisher's weights are integers times a power of two, so such steps lose next to nothing.
         steps = 2 ** torch.log2(value.abs().flatten(1).amax(1).clamp(min=1e-6) / 127).ceil()
+        if value.ndim == 2:  # tflite-runtime 2.14 miscomputes a linear layer that has a step for each output
+            steps = steps.max()[None]
         index = self.constant((value.movedim(0, -1) / steps).movedim(-1, 0).round().numpy(), np.int8)
         self.subgraph.tensors[index].quantization = schema.QuantizationParametersT(
             scale=steps.tolist(), zeroPoint=[0] * len(steps), quantizedDimension=0

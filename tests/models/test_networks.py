@@ -45,6 +45,12 @@ def test_the_teacher_computes_what_pytorch_does():
     assert embed_with_teacher(models.network("teacher"), record["crop"]) @ unit(record["output"]) > 0.995
 
 
+def test_the_teacher_s_linear_layer_has_one_step_as_tflite_runtime_needs():
+    tensors = Interpreter(model_path=str(models.FOLDER / "teacher.tflite")).get_tensor_details()
+    linear = [each for each in tensors if each["dtype"] == np.int8 and len(each["shape"]) == 2]
+    assert [len(each["quantization_parameters"]["scales"]) for each in linear] == [1]
+
+
 def test_a_network_answers_alike_whatever_shapes_came_before():
     network, wide = models.network("detector"), RECORD["detector_input"]
     pictures = [wide, wide[:64], wide[:32]]

@@ -1,5 +1,7 @@
 """The core tests on each system's own Python, NumPy and SQLite, with the locked dependencies."""
 
+import os
+import re
 import shlex
 import sys
 
@@ -47,3 +49,9 @@ def test_the_core_tests_pass(system, runtime, tmp_path):
         output = run(*command, *options, "sh", "-c", script, input="")
     assert f"{system.python}\n{system.numpy} {runtime}.interpreter\n" in output
     print(output.splitlines()[-1])
+
+
+def test_the_oldest_litert_that_may_be_installed_computes_the_networks_rightly(tmp_path):
+    (oldest,) = re.findall(r'"ai-edge-litert>=([\d.]+)"', (ROOT / "pyproject.toml").read_text())
+    pip("install", "--no-deps", "--target", tmp_path, f"ai-edge-litert=={oldest}")
+    run(sys.executable, "-m", "pytest", "tests/models", cwd=ROOT, env=os.environ | {"PYTHONPATH": str(tmp_path)})
