@@ -5,6 +5,7 @@ Run it after `calibrate`, and after any change to the teacher.
 
 import argparse
 from collections.abc import Iterable
+from functools import partial
 from itertools import compress
 from pathlib import Path
 
@@ -47,7 +48,8 @@ def fit_tail(photos: list[Photo], variant: int, prototypes: np.ndarray, rng: Gen
     matcher = Default()
     probes = [photo.under(condition, rng).probe(matcher) for condition in CONDITIONS[variant] for photo in photos]
     faces = np.stack([teacher.blend_views(probe.views) for probe in probes])
-    templates = np.stack([teacher.template([photo.crop()], variant == MASKED) for photo in photos])
+    parts = [partial(teacher.template_part, [photo.crop()]) for photo in photos]
+    templates = np.stack([teacher.template(part_of, variant == MASKED) for part_of in parts])
     first_templates = np.stack([matcher.templates(photo.crop())[variant] for photo in photos])
     own = np.tile(np.eye(len(photos), dtype=bool), (len(CONDITIONS[variant]), 1))
     first_scores = np.where(own, -1, np.stack([probe.vector for probe in probes]) @ first_templates.T)

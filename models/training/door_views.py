@@ -66,7 +66,7 @@ class Photo:
         return replace(self, image=image, face=refine(models.network("refiner"), image, self.face.box, steady=True))
 
     def probe(self, matcher: Matcher) -> Probe:
-        return matcher.probe(self.crop()).posed(frontality(self.face.landmarks))
+        return matcher.quick_probe(self.crop()).posed(frontality(self.face.landmarks))
 
 
 def read_photos(files: Iterable[Path]) -> Iterator[Photo]:

@@ -87,6 +87,21 @@ def test_the_teacher_is_spent_only_on_doubt_and_on_each_person_once(score, looks
     assert asked == read
 
 
+def test_only_a_second_opinion_near_the_threshold_takes_the_mirror_images():
+    looks = {}
+    for share in np.linspace(0, 1, 21):
+        probe = taken_for("blue", 0.3, cv2.addWeighted(crop("blue"), share, crop("olive"), 1 - share, 0))
+        match = the_cast()(probe)
+        looks[abs(match.score - match.needed)] = looks_at(probe)
+    assert (looks[min(looks)], looks[max(looks)]) == (2, 1)
+
+
+@pytest.mark.parametrize("role", ENROLLED)
+def test_a_masked_template_is_nearer_than_the_bare_one_to_the_face_in_a_mask(role):
+    bare, masked = (each @ MATCHER.probe(with_mask(crop(role))).vector for each in templates(role))
+    assert masked > bare
+
+
 def test_a_blend_keeps_its_two_best_faces_of_one_kind_for_the_teacher():
     faces = [crop("blue"), with_mask(crop("blue")), crop("blue").copy(), crop("blue").copy()]
     views = blend([MATCHER.quick_probe(face) for face in faces]).views

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from fanlight.agent.duplicates import has_slipped, is_reflection, is_same_walk, likeness
-from fanlight.agent.expressions import Expressions, Shown
+from fanlight.agent.expressions import Expressions
 from fanlight.agent.photo_check import PhotoCheck
 from fanlight.agent.visits import Shot, Visit
 from fanlight.agent.watcher import Watcher
@@ -46,8 +46,9 @@ class Doorway:
         return [self._in_view(visit) for visit in self.visits if visit.last.frame == frame]
 
     def _in_view(self, visit: Visit) -> InView:
-        is_clear = visit.is_plain and visit.tallest >= self.watcher.smallest_face
-        person, shown = (visit.person, self._expressions.now(visit)) if is_clear else (None, Shown())
+        if not visit.is_plain or visit.tallest < self.watcher.smallest_face:
+            return InView(visit.last.box, None)
+        person, shown = visit.name_so_far(self._gallery), self._expressions.now(visit)
         if person and self._photo_check.suspects(visit):
             return InView(visit.last.box, None, held=True)
         return InView(visit.last.box, person, shown.expression if shown.flagged else None, shown.covered)
@@ -79,7 +80,7 @@ class Doorway:
             visit = self._begin(track, sighting)
         visit.see(sighting)
         visit.add(shot)
-        visit.person = visit.decide(self._gallery)[0].person
+        visit.update_person(self._gallery)
         return visit
 
     def _begin(self, track: Track, sighting: Sighting) -> Visit:
@@ -117,7 +118,7 @@ class Doorway:
             other.is_reflection |= is_reflection(other, visit)
         if visit.is_reflection:
             return None
-        if same := [other for other in others if is_same_walk(visit, other) and not other.is_reflection]:
+        if same := [other for other in others if not other.is_reflection and is_same_walk(visit, other, self._gallery)]:
             later = max(same, key=lambda other: likeness(visit, other))
             later.absorb(visit)
             self._photo_check.merge(later, visit)

@@ -3,6 +3,7 @@
 import statistics
 
 from fanlight.agent.visits import GOOD, Shot, Visit
+from fanlight.gallery.gallery import Gallery
 
 # The least cosines, for the worst faces and the best: the worse a face, the less it resembles its owner.
 RESUMED = 0.1, 0.4
@@ -36,7 +37,7 @@ def _alike(visit: Visit, other: Visit, thresholds: tuple[float, float]) -> bool:
     return likeness(visit, other) >= _threshold(thresholds, visit.quality, other.quality)
 
 
-def is_same_walk(ended: Visit, other: Visit) -> bool:
+def is_same_walk(ended: Visit, other: Visit, gallery: Gallery) -> bool:
     """Whether two visits are one person's walk.
 
     A faint likeness will do if the other visit takes up where this one was hidden.
@@ -47,8 +48,11 @@ def is_same_walk(ended: Visit, other: Visit) -> bool:
     resumed = next((step.box for frame, step in other.trail.items() if frame > ended.last.frame), None)
     takes_up = not together and resumed is not None and resumed.height >= SHRUNK * ended.last.box.height
     has_left = ended.last.at_edge and ended.quality >= GOOD
-    credible = not has_left and other.sightings > 1 and ended.person in (None, other.person)
-    return _alike(ended, other, RESUMED if takes_up and credible else UNMISTAKABLE)
+    if _alike(ended, other, UNMISTAKABLE):
+        return True
+    if not takes_up or has_left or other.sightings < 2 or not _alike(ended, other, RESUMED):
+        return False
+    return (name := ended.name_so_far(gallery)) is None or name == other.name_so_far(gallery)
 
 
 def is_reflection(image: Visit, original: Visit) -> bool:

@@ -54,12 +54,13 @@ class Visit:
         self.trail: dict[int, Step] = {}  # by frame
         self.sightings = 0  # on its longest track
         self.tallest = self._surest = self._most_certain = 0.0
-        self.person: str | None = None  # as decided so far
+        self.person: str | None = None  # as decided so far, without a second opinion
         self.is_reflection = False
         self.undescribed: Sighting | None = None  # the best face that is not among the shots
         self.described, self._described_at = 0, -math.inf
-        self._views: tuple[View, ...] = ()  # the faces that second opinions rest on for now
+        self._views: tuple[View, ...] = ()  # the faces that second opinions rest on during the walk
         self._views_quality = 0.0
+        self._second_name: tuple[Probe, str | None] | None = None  # with the blend that it was given to
 
     @property
     def quality(self) -> float:
@@ -114,17 +115,23 @@ class Visit:
         self._probe = self._probe or blend([shot.probe for shot in self.shots], [shot.weight for shot in self.shots])
         return self._probe
 
-    def _renew_views(self, ended: bool) -> None:
-        """Each new face costs a second opinion its time, so during the walk it must be well worth that."""
-        is_time = self.quality >= GOOD or self.described >= PATIENCE
-        if ended or (is_time and self.quality >= BETTER * self._views_quality):
-            self._views, self._views_quality = self.probe().views, self.quality
+    def update_person(self, gallery: Gallery) -> None:
+        self.person = self._decide(gallery, self.probe(), sure_only=True)[0].person
 
-    def decide(self, gallery: Gallery, ended: bool = False) -> tuple[Match, Shot]:
+    def name_so_far(self, gallery: Gallery) -> str | None:
+        """Who this is before the walk has ended. Ask only when it matters, since it may take a second opinion."""
+        if self.person or (self.quality < GOOD and self.described < PATIENCE):
+            return self.person
+        if not self._second_name or self._second_name[0] is not self.probe():
+            if self.quality >= BETTER * self._views_quality:  # each new face costs the teacher its time
+                self._views, self._views_quality = self.probe().views, self.quality
+            match, _ = self._decide(gallery, replace(self.probe(), views=self._views))
+            self._second_name = self.probe(), match.person
+        return self._second_name[1]
+
+    def _decide(self, gallery: Gallery, probe: Probe, sure_only: bool = False) -> tuple[Match, Shot]:
         """A name needs the faces together to match, and most of their vote. Also returns the best face that agrees."""
-        self._renew_views(ended)
-        probe = replace(self.probe(), views=self._views or self.probe().views)
-        match = gallery.match(probe, TRIES, sure_only=not self._views)
+        match = gallery.match(probe, TRIES, sure_only)
         if match.person is None:
             return match, self.shots[0]
         voters = [shot for shot in self.shots if _vote(shot, gallery) == match.person]
@@ -133,7 +140,7 @@ class Visit:
         return replace(match, person=None, why_not=WhyNot.FACES_DISAGREE), self.shots[0]
 
     def passage(self, gallery: Gallery) -> Passage:
-        match, shot = self.decide(gallery, ended=True)
+        match, shot = self._decide(gallery, self.probe())
         best, span = shot.sighting, (self.first_frame, self.last.frame)
         return Passage(
             *(match.person, match.score, best.frame, best.box, best.time, *span),

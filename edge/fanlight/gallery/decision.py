@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -10,16 +10,16 @@ from fanlight.core.values import Candidate, Match, WhyNot
 from fanlight.gallery import teacher
 from fanlight.gallery.index import Index, Way
 from fanlight.gallery.matchers import MASKED, Matcher, Probe
-from fanlight.gallery.teacher import Description
+from fanlight.gallery.teacher import Description, Part
 from fanlight.gallery.thresholds import Tail, Threshold
 
 FIRST_SHARE = 0.1  # of the false-name rate, for names given with no second opinion
 MIN_TEACHER_GALLERY = 50  # lower than the matcher's, since its allowance for look-alikes needs no gallery
 TYPICAL_STRANGER = 0.5  # a face is in doubt if it scores higher than all but about this share of strangers
-UNSETTLED = -0.12, 0.08  # a second opinion this near to the threshold takes a further view of the face
+UNSETTLED = -0.09, 0.06  # a second opinion this near to the threshold takes a further view of both faces
 MAX_RECONSIDERED = 3  # people
 MAX_PHOTOS = 4  # of a person, for the teacher's template
-MAX_TEMPLATES = 2000  # of the teacher's, in memory; 2 kB each
+MAX_PARTS = 2000  # of the teacher's templates, in memory; 2 kB each
 
 
 class Decider:
@@ -39,13 +39,13 @@ class Decider:
         self._tails = [Tail.of(matcher, variant) for variant in range(len(variants))]
 
         # Not a method, whose cache would keep the whole gallery in a cycle, and so in memory after it is replaced.
-        @lru_cache(MAX_TEMPLATES)
-        def template_of(person: str, variant: int) -> Description:
+        @lru_cache(MAX_PARTS)
+        def part_of(person: str, part: Part) -> np.ndarray:
             if not (crops := crops_of(person)[:MAX_PHOTOS]):
                 raise LookupError(person)
-            return Description.of(teacher.template(crops, variant == MASKED), variant)
+            return teacher.template_part(crops, part)
 
-        self._template_of = template_of
+        self._part_of = part_of
 
     def decide(self, probe: Probe, rate: float, way: Way, sure_only: bool = False) -> Match:
         """Say who a face is.
@@ -64,23 +64,24 @@ class Decider:
             return match
         close = max(match.score - first.lead, hopeless)
         likeliest = [each.person for each in match.candidates[:MAX_RECONSIDERED] if each.score >= close]
-        try:
-            described = {person: self._template_of(person, probe.variant) for person in likeliest}
-        except LookupError:  # their photos have just gone, or cannot be read
-            return match
         rest, its_tail = rate * (1 - FIRST_SHARE), Tail.of_teacher(probe.variant)
         second = Threshold.of(its_tail, rest, templates, probe.certainty, sample, MIN_TEACHER_GALLERY)
         others = match.candidates[len(likeliest) :]
-        for views in range(1, len(probe.views) + 1):
-            match = self._second_opinion(replace(probe, views=probe.views[:views]), described, second)
-            if not UNSETTLED[0] < match.score - match.needed < UNSETTLED[1]:
-                break
+        try:
+            opinion = self._second_opinion(probe, likeliest, second, thorough=False)
+            if UNSETTLED[0] < opinion.score - opinion.needed < UNSETTLED[1]:
+                opinion = self._second_opinion(probe, likeliest, second, thorough=True)
+        except LookupError:  # their photos have just gone, or cannot be read
+            return match
         # The others were less likely to begin with, so none of them may now come out ahead.
-        behind = [Candidate(person, min(score, match.candidates[-1].score)) for person, score in others]
-        return replace(match, candidates=match.candidates + behind)
+        behind = [Candidate(person, min(score, opinion.candidates[-1].score)) for person, score in others]
+        return replace(opinion, candidates=opinion.candidates + behind)
 
-    def _second_opinion(self, probe: Probe, likeliest: dict[str, Description], threshold: Threshold) -> Match:
-        face = Description.of(teacher.blend_views(probe.views), probe.variant)
+    def _second_opinion(self, probe: Probe, people: list[str], threshold: Threshold, thorough: bool) -> Match:
+        variant = probe.variant
+        templates = (teacher.template(partial(self._part_of, each), variant == MASKED, thorough) for each in people)
+        likeliest = {person: Description.of(each, variant) for person, each in zip(people, templates, strict=True)}
+        face = Description.of(teacher.blend_views(probe.views if thorough else probe.views[:1]), variant)
         found = [Candidate(person, float(face.vector @ each.vector)) for person, each in likeliest.items()]
         found.sort(key=lambda each: -each.score)
         needed = threshold.score + face.allowance + likeliest[found[0].person].allowance

@@ -26,8 +26,6 @@ from fanlight.harvest.quality import frontality
 from fanlight.store import faces, retention_clock, state, templates
 from fanlight.store.database import Store
 
-QUICK_TRIES = 4  # a name from a quick probe must pass the threshold for a rate this many times lower
-
 
 @dataclass(frozen=True, eq=False)
 class SearchResult:
@@ -110,15 +108,9 @@ class Gallery:
         results = []
         for face in FaceFinder(models.network).in_photo(image)[:max_faces]:
             crop = align(image, face.landmarks)
-            results.append(SearchResult(face, crop, self._match_face(crop, frontality(face.landmarks))))
+            probe = self.matcher.quick_probe(crop).posed(frontality(face.landmarks))
+            results.append(SearchResult(face, crop, self.match(probe)))
         return results
-
-    def _match_face(self, crop: np.ndarray, facing: float) -> Match:
-        """Match one face. The time for a better probe is spent only if a quicker one leaves a doubt."""
-        for probe in self.matcher.probes(crop):
-            if (match := self.match(probe.posed(facing), QUICK_TRIES, sure_only=True)).person:
-                return match
-        return self.match(probe.posed(facing))
 
     def match(self, probe: Probe, tries: int = 1, sure_only: bool = False) -> Match:
         """Say who a face is.

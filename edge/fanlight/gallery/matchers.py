@@ -1,7 +1,6 @@
 """The ways to turn an aligned face into a vector. Vectors of two models are never compared."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -11,11 +10,12 @@ import numpy as np
 from fanlight.core import models
 from fanlight.features.embedder import distinctive, embed
 from fanlight.features.fusion import Projection, joined, lbp_hog_vector, unit
-from fanlight.features.masks import mask_evidence, with_mask
+from fanlight.features.masks import mask_evidence
 from fanlight.gallery.teacher import View
 from fanlight.harvest.light import brightened, compensated_grey
 
 CLASSIC_WEIGHT = 0.2
+MASKED_WEIGHT = 0.8  # of the foretold embedding in a masked template, against the bare one
 BARE, MASKED = 0, 1  # a matcher may keep a variant of each template for both
 MAX_VIEWS = 2  # of a blend's faces, for a second opinion
 # Files that were rewritten to compute the same keep their earlier fingerprint, so that stored templates stay in use.
@@ -41,7 +41,8 @@ def blend(probes: list[Probe], weights: list[float] | None = None) -> Probe:
     vector = np.average([probe.vector for probe in probes], axis=0, weights=weights)
     certainty = np.average([probe.certainty for probe in probes], weights=weights)
     variant = int(np.bincount([probe.variant for probe in probes], weights).argmax())
-    views = [view for probe in probes if probe.variant == variant for view in probe.views]
+    alike = [probe for probe in probes if probe.variant == variant]
+    views = [view for probe in alike for view in probe.views[:1]] + list(alike[0].views[1:])
     return Probe(unit(vector), float(certainty), variant, tuple(views[:MAX_VIEWS]))
 
 
@@ -51,7 +52,7 @@ class Matcher(ABC):
     name: str
     FILES: tuple[str, ...] = ()
     VARIANTS: tuple[str, ...] = ("bare",)
-    RECIPE = "1"  # change it whenever the code changes what a template holds
+    RECIPE = "1"  # change it whenever new templates no longer score as stored ones do
     ONE_PERSON = -1.0  # two photos of one person seldom score below this; the classic matchers cannot tell
 
     def __init__(self, compensated: bool = True) -> None:
@@ -65,15 +66,11 @@ class Matcher(ABC):
 
     @abstractmethod
     def quick_probe(self, crop: np.ndarray) -> Probe:
-        """A quick probe, for a face that will be blended with others."""
-
-    def probes(self, crop: np.ndarray) -> Iterator[Probe]:
-        """Ever better probes of one face. Each takes more time, so stop at the first that is good enough."""
-        yield self.quick_probe(crop)
+        """A probe from one look at the face, which will do for matching."""
 
     def probe(self, crop: np.ndarray) -> Probe:
         """The best probe that one face can give."""
-        return [*self.probes(crop)][-1]
+        return self.quick_probe(crop)
 
     def templates(self, crop: np.ndarray) -> list[np.ndarray]:
         """What the gallery keeps of a face: a template of each variant."""
@@ -109,27 +106,31 @@ class Default(Matcher):
     ONE_PERSON = 0.18
 
     def quick_probe(self, crop: np.ndarray) -> Probe:
-        return next(self.probes(crop))
+        return self._described(crop, embed(models.network("embedder"), self._lit(crop)))
 
-    def probes(self, crop: np.ndarray) -> Iterator[Probe]:
-        """The face, and then the face with its mirror image."""
-        network, lit, classic = models.network("embedder"), self._lit(crop), lbp_hog_vector(self.grey(crop))
-        embedding, projected, view = embed(network, lit), Projection(**models.arrays("projection"))(classic), View(crop)
-        yield self._described(embedding, classic, projected, view)
-        embedding = (embedding + embed(network, cv2.flip(lit, 1))) / 2
-        yield self._described(embedding, classic, projected, view, View(cv2.flip(crop, 1)))
+    def probe(self, crop: np.ndarray) -> Probe:
+        return self._described(crop, self.steady_embedding(crop))
 
     def templates(self, crop: np.ndarray) -> list[np.ndarray]:
-        bare, embedding = self.probe(crop).vector, embed(models.network("embedder"), self._lit(with_mask(crop)))
-        return [bare, unit(bare + self._vector(embedding, unit(bare[len(embedding) :]), MASKED))]
+        bare = self._described(crop, embedding := self.steady_embedding(crop)).vector
+        # A linear map foretells the embedding of the face in a mask, which spares the network a third pass.
+        masked = self._vector(embedding @ models.arrays("mask-map")["weights"], unit(bare[len(embedding) :]), MASKED)
+        return [bare, unit(bare + MASKED_WEIGHT * masked)]
+
+    def steady_embedding(self, crop: np.ndarray) -> np.ndarray:
+        """The mean of the embeddings of the face and of its mirror image."""
+        network, lit = models.network("embedder"), self._lit(crop)
+        return (embed(network, lit) + embed(network, cv2.flip(lit, 1))) / 2
 
     def _lit(self, crop: np.ndarray) -> np.ndarray:
         return brightened(crop) if self._compensated else crop
 
-    def _described(self, embedding: np.ndarray, classic: np.ndarray, projected: np.ndarray, *views: View) -> Probe:
+    def _described(self, crop: np.ndarray, embedding: np.ndarray) -> Probe:
+        classic = lbp_hog_vector(self.grey(crop))
         variant = MASKED if models.arrays("prototypes")["mask_test"] @ mask_evidence(embedding, classic) > 0 else BARE
+        vector = self._vector(embedding, Projection(**models.arrays("projection"))(classic), variant)
         certainty = min(float(np.linalg.norm(embedding)), 1.0)
-        return Probe(self._vector(embedding, projected, variant), certainty, variant, views)
+        return Probe(vector, certainty, variant, (View(crop), View(cv2.flip(crop, 1))))
 
     def _vector(self, embedding: np.ndarray, projected: np.ndarray, variant: int) -> np.ndarray:
         direction = distinctive(unit(embedding), models.arrays("prototypes")[self.VARIANTS[variant]])

@@ -1,9 +1,9 @@
 """Faces as the embedder's teacher describes them. It is slower, so it is loaded and run only when it is asked."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Literal, Self
 
 import cv2
 import numpy as np
@@ -16,6 +16,7 @@ from fanlight.harvest.light import brightened
 
 NEAREST = 16  # of the prototypes
 RESEMBLANCE_WEIGHT = 0.4
+Part = Literal["plain", "mirrored", "masked"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,11 +34,17 @@ def blend_views(views: Sequence[View]) -> np.ndarray:
     return unit(np.sum([view.vector for view in views], axis=0))
 
 
-def template(crops: Sequence[np.ndarray], masked: bool) -> np.ndarray:
-    """One vector for all these photos of a person. A lone photo is helped out by its mirror image."""
-    views = [*crops, cv2.flip(crops[0], 1)] if len(crops) == 1 else crops
-    bare = blend_views([View(crop) for crop in views])
-    return unit(bare + blend_views([View(with_mask(crop)) for crop in crops])) if masked else bare
+def template_part(crops: Sequence[np.ndarray], part: Part) -> np.ndarray:
+    """The sum of the vectors of a person's photos, plain or in a drawn mask, or the first one's mirror image."""
+    if part == "mirrored":
+        return View(cv2.flip(crops[0], 1)).vector
+    return np.sum([View(with_mask(crop) if part == "masked" else crop).vector for crop in crops], axis=0)
+
+
+def template(part_of: Callable[[Part], np.ndarray], masked: bool, thorough: bool = True) -> np.ndarray:
+    """One vector for a person. Only a `thorough` one takes the time for the mirror image."""
+    bare = unit(part_of("plain") + part_of("mirrored") if thorough else part_of("plain"))
+    return unit(bare + unit(part_of("masked"))) if masked else bare
 
 
 def resemblance(vectors: np.ndarray, prototypes: np.ndarray) -> np.ndarray:
