@@ -56,7 +56,7 @@ def play(connection, pictures):
         )
         for picture in pictures:
             if not stream.codec_context.is_open:
-                stream.height, stream.width = picture.shape[:2]
+                stream.codec_context.height, stream.codec_context.width = picture.shape[:2]
                 stream.codec_context.options["x264-params"] = "repeat-headers=1"
             container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "bgr24")))
             time.sleep(1 / RATE)

@@ -71,7 +71,7 @@ def write_video(path, pictures, rate=20, rotation=0, pixel_aspect=1, **options):
         for picture in pictures:
             if stream is None:
                 stream = container.add_stream("mpeg4", rate, bit_rate=4_000_000)
-                stream.height, stream.width = picture.shape[:2]
+                stream.codec_context.height, stream.codec_context.width = picture.shape[:2]
                 stream.codec_context.sample_aspect_ratio = Fraction(pixel_aspect)
                 if rotation:
                     stream.set_display_rotation(rotation)

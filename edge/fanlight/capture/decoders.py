@@ -5,8 +5,7 @@ import statistics
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from fractions import Fraction
-from typing import cast
+from typing import SupportsFloat, cast
 
 import av
 
@@ -22,7 +21,7 @@ class Picture:
 
     pixels: av.VideoFrame
     stamp: float | None  # the video's own, in seconds
-    pixel_aspect: Fraction | None  # by the codec
+    pixel_aspect: SupportsFloat | None  # by the codec
     is_repeat: bool = False
     is_backlog: bool = False
 
