@@ -138,11 +138,11 @@ class College:
             eventually(lambda: hit in host.hits(), PATIENCE, 3)
             host("systemctl kill --signal=KILL 'fanlight-*.service'")
 
-        undo = self.add_migration("mistake")
+        undo = self.add_migration("doomed_column")
         played = self.play(f"--limit={host.name}", status=2, on_trial=take_a_hit_and_crash)
         undo()
         assert "back on its last good" in played.text
         assert (host.release, host.health(), host.hits()) == (release, 200, hits)
-        assert host("grep -rl mistake /var/lib/fanlight", status=1) == "", "a copy of the data was left behind"
+        assert host("grep -rl doomed_column /var/lib/fanlight", status=1) == "", "a copy of the data was left behind"
         hits.add(self.gate.walk_past())
         eventually(lambda: hits <= self.hub.hits(), PATIENCE, 3)

@@ -16,7 +16,8 @@ def nspawn(root, system):
     try:
         yield [
             *("sh", "-c", 'echo $$ > "$0" && exec "$@"', group / "cgroup.procs"),
-            *("env", "SYSTEMD_NSPAWN_UNIFIED_HIERARCHY=1", "systemd-nspawn", "--register=no", "--keep-unit"),
+            *("env", "SYSTEMD_NSPAWN_UNIFIED_HIERARCHY=1", "SYSTEMD_NSPAWN_TMPFS_TMP=0"),  # the tests outgrow a tmpfs
+            *("systemd-nspawn", "--register=no", "--keep-unit"),
             *(f"--directory={root}", f"--machine={name}", f"--hostname={root.name}", "--link-journal=no"),
             f"--bind-ro={wheels(system, 'x86_64')}:/srv/wheels",
         ]
