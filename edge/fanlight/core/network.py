@@ -39,8 +39,9 @@ def _release(file: Path) -> None:
 
     Any page that it does need is read in again.
     """
+    name = bytes(file)
     for line in Path("/proc/self/maps").read_bytes().splitlines():
-        if line.endswith(bytes(file)):
+        if line.endswith(name):
             start, end = (int(address, 16) for address in line.split()[0].split(b"-"))
             ctypes.CDLL(None).madvise(ctypes.c_void_p(start), ctypes.c_size_t(end - start), mmap.MADV_DONTNEED)
 

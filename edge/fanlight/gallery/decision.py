@@ -13,10 +13,10 @@ from fanlight.gallery.matchers import MASKED, Matcher, Probe
 from fanlight.gallery.teacher import Description, Part
 from fanlight.gallery.thresholds import Tail, Threshold
 
-FIRST_SHARE = 0.1  # of the false-name rate, for names given with no second opinion
+FIRST_SHARE = 0.25  # of the false-name rate, for names given with no second opinion
 MIN_TEACHER_GALLERY = 50  # lower than the matcher's, since its allowance for look-alikes needs no gallery
 TYPICAL_STRANGER = 0.5  # a face is in doubt if it scores higher than all but about this share of strangers
-UNSETTLED = -0.09, 0.06  # a second opinion this near to the threshold takes a further view of both faces
+UNSETTLED = -0.07, 0.03  # a second opinion this near to the threshold takes a further view of both faces
 MAX_RECONSIDERED = 3  # people
 MAX_PHOTOS = 4  # of a person, for the teacher's template
 MAX_PARTS = 2000  # of the teacher's templates, in memory; 2 kB each

@@ -16,6 +16,7 @@ from fanlight.harvest.light import brightened, compensated_grey
 
 CLASSIC_WEIGHT = 0.2
 MASKED_WEIGHT = 0.8  # of the foretold embedding in a masked template, against the bare one
+SURE_CERTAINTY = 0.84  # of the embedder; above it, the mirror image adds next to nothing
 BARE, MASKED = 0, 1  # a matcher may keep a variant of each template for both
 MAX_VIEWS = 2  # of a blend's faces, for a second opinion
 # Files that were rewritten to compute the same keep their earlier fingerprint, so that stored templates stay in use.
@@ -118,9 +119,11 @@ class Default(Matcher):
         return [bare, unit(bare + MASKED_WEIGHT * masked)]
 
     def steady_embedding(self, crop: np.ndarray) -> np.ndarray:
-        """The mean of the embeddings of the face and of its mirror image."""
+        """The face's embedding, averaged with its mirror image's unless the network is already sure of it."""
         network, lit = models.network("embedder"), self._lit(crop)
-        return (embed(network, lit) + embed(network, cv2.flip(lit, 1))) / 2
+        if np.linalg.norm(embedding := embed(network, lit)) >= SURE_CERTAINTY:
+            return embedding
+        return (embedding + embed(network, cv2.flip(lit, 1))) / 2
 
     def _lit(self, crop: np.ndarray) -> np.ndarray:
         return brightened(crop) if self._compensated else crop

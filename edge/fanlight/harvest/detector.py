@@ -19,6 +19,7 @@ THOROUGH_STEP, THOROUGH_LOGIT = 2, -1.0
 # To save memory, a level of a video's search that is both larger and wider than this goes in strips.
 MAX_PIXELS, MAX_WIDTH = 256 * 256, 256
 OVERLAP = 64  # of two strips; a taller face is also found at the next level
+SAME_FACE = 0.55  # the overlap from which two boxes show one face
 NEAR = np.ones((3, 3), np.uint8)
 WHOLE = slice(0, None)
 # A square root spends more of the input's range on shadows, where backlit faces are.
@@ -43,7 +44,7 @@ def decode(output: np.ndarray, origin: tuple[float, float], scale: np.ndarray, l
 
 
 def is_distinct(face: Face, others: Iterable[Face]) -> bool:
-    return all(face.box.overlap(other.box) < 0.55 for other in others)
+    return all(face.box.overlap(other.box) < SAME_FACE for other in others)
 
 
 def distinct(faces: Iterable[Face]) -> list[Face]:

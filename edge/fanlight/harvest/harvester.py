@@ -9,7 +9,7 @@ import numpy as np
 from fanlight.core.images import resized
 from fanlight.core.settings import Settings
 from fanlight.core.values import Box, Face
-from fanlight.harvest.detector import distinct, is_distinct
+from fanlight.harvest.detector import SAME_FACE, distinct, is_distinct
 from fanlight.harvest.finder import FaceFinder
 from fanlight.harvest.light import compensate
 from fanlight.harvest.motion import Background, has_solid_change, regions
@@ -72,8 +72,9 @@ class Harvester:
 
         followed = [self._finder.follow(image, box) for box in expected]
         faces = [face for face in followed if face and self._is_watched(face.box)]
-        spots = [box for box, face in zip(expected, followed, strict=True) if not face]
         swept = self._due_for_sweep(changed, found.regions, time)
+        lost = (box for box, face in zip(expected, followed, strict=True) if not face)
+        spots = [box for box in lost if _needs_own_search(box, swept, faces)]
         if swept:
             self._searched = time
         elif time - self._searched >= OVAL_SECONDS and self._background.moving.any():
@@ -123,6 +124,12 @@ class Harvester:
     def _counts(self, box: Box, expected: Sequence[Box]) -> bool:
         is_changed = _share(self._background.changed, box.scaled(1 / self._cell)) >= MIN_CHANGED
         return self._is_watched(box) and (is_changed or any(box.overlap(other) > 0.5 for other in expected))
+
+
+def _needs_own_search(lost: Box, swept: list[Box], faces: list[Face]) -> bool:
+    """A sweep covers the place of a lost face, and there is nothing to find behind another face."""
+    is_swept = any(lost.overlap(region) > 0.9 for region in swept)
+    return not is_swept and all(lost.overlap(face.box) < SAME_FACE for face in faces)
 
 
 def _share(mask: np.ndarray, box: Box) -> float:
