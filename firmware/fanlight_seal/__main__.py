@@ -84,6 +84,7 @@ def start() -> None:
         waiting.wait_for_key(settings["stick_file"], settings["led_pin"])
     if _is_converting() and run("systemctl", "show", "--value", "--property=MainPID", DOOR).strip() != "0":
         raise SealError("The door is writing to its data. `systemctl restart unseal-fanlight` stops it meanwhile.")
+    sync()  # the playbook has only just written what makes a boot carry on from here
     for folder in _plain_folders():
         if folder.exists() and any(folder.iterdir()):
             traces.DUE.touch()

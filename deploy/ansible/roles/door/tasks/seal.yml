@@ -77,6 +77,7 @@
     content: "{{ {'stick_file': door_key_file | basename, 'led_pin': door_all_settings.led.pin | default(none)} | to_json }}"
     dest: /etc/fanlight/seal.json
     mode: "0644"
+    validate: sync %s  # or a power cut could leave it empty
 
 - name: The card is opened at each boot
   ansible.builtin.systemd_service:
