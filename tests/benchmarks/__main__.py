@@ -24,6 +24,7 @@ NAMES = (
     "large_pages",
     "door_pages",
     "registers",
+    "office",
     "soak",
 )
 

@@ -27,7 +27,6 @@ from services import PASSWORD, Visitor
 from support import FANLIGHT
 
 STUDENTS, CLASS_SIZE, PERIODS, DAYS, TIMES = 20_000, 25, 5, 51, 3
-ROOMS, REFUSERS = STUDENTS // CLASS_SIZE, STUDENTS // 10
 FIRST, LAST = date.today() - timedelta(DAYS - 1), date.today()
 # Of a hundred seats: 8 absent, 2 excused, 8 late, and the rest present. Staff gave the first ten.
 MARKS = """
@@ -50,23 +49,24 @@ def cpu(action):
     return time.process_time() - start
 
 
-def build(store):
+def build(store, students=STUDENTS):
     """Today's marks are made from hits. Those of earlier days are written straight into the table."""
-    college, ids, rng = College(store, Settings()), [str(number) for number in range(STUDENTS)], random.Random(1)
-    add_people(store, ids[REFUSERS:])
+    college, ids, rng = College(store, Settings()), [str(number) for number in range(students)], random.Random(1)
+    rooms, refusers = students // CLASS_SIZE, students // 10
+    add_people(store, ids[refusers:])
     accounts.add(store, "admin", "admin", PASSWORD)
-    for room in range(ROOMS):
+    for room in range(rooms):
         invitations.invite(store, f"Room {room}", [], "http://localhost", Settings().page)
     seats = [
         (period, at // CLASS_SIZE, person)
         for period in range(PERIODS)
-        for at, person in enumerate(rng.sample(ids, STUDENTS))
+        for at, person in enumerate(rng.sample(ids, students))
     ]
     members = "Class,ID\n" + "".join(f"C{period}-{room},{person}\n" for period, room, person in seats)
     timetable = HEADER + "".join(
         f"C{period}-{room},Room {room},Mon-Sun,{period:02}:00,{period:02}:50,{FIRST},{LAST}\n"
         for period in range(PERIODS)
-        for room in range(ROOMS)
+        for room in range(rooms)
     )
     took = {"class list": cpu(lambda: college.members(members)), "timetable": cpu(lambda: college.timetable(timetable))}
     today = datetime.combine(LAST, datetime.min.time())
@@ -76,7 +76,7 @@ def build(store):
     made = [
         hits.Hit(secrets.token_hex(16), person, today.timestamp() + 3600 * period + 60, 0.6, now, door=f"Room {room}")
         for period, room, person in seats
-        if int(person) >= REFUSERS
+        if int(person) >= refusers
     ]
     hits.save(store, made)
     rate = len(made) / cpu(lambda: marking.catch_up(store, Settings()))
