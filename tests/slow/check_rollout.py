@@ -127,7 +127,9 @@ def test_a_run_that_was_cut_off_is_finished_with_new_groups_and_the_site_s_own_c
         pass
     assert college.library("readlink /opt/fanlight/good") == str(release) != str(college.library.release)
     own = {"door_groups": ["staff", "year 2"], "door_admin_password": "only the library's"}
-    played = college.play("--limit=library", **own, **pems)
+    (host_vars := college.ansible / "inventory/host_vars").mkdir(exist_ok=True)
+    (host_vars / "library.json").write_text(json.dumps(own))
+    played = college.play("--limit=library", **pems)
     assert college.library.lets_in(own["door_admin_password"])
     assert college.library("readlink /opt/fanlight/good") == str(college.library.release)
     assert key.read_text().splitlines()[3] not in played.text
