@@ -133,7 +133,7 @@ class Default(Matcher):
         variant = MASKED if models.arrays("prototypes")["mask_test"] @ mask_evidence(embedding, classic) > 0 else BARE
         vector = self._vector(embedding, Projection(**models.arrays("projection"))(classic), variant)
         certainty = min(float(np.linalg.norm(embedding)), 1.0)
-        return Probe(vector, certainty, variant, (View(crop), View(cv2.flip(crop, 1))))
+        return Probe(vector, certainty, variant, (View(crop), View(crop[:, ::-1])))
 
     def _vector(self, embedding: np.ndarray, projected: np.ndarray, variant: int) -> np.ndarray:
         direction = distinctive(unit(embedding), models.arrays("prototypes")[self.VARIANTS[variant]])
