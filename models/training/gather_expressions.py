@@ -1,18 +1,20 @@
 """Gather what the expression network learns from: FER2013's training faces, and unlabelled ones framed alike."""
 
 import argparse
+import random
 from pathlib import Path
 from typing import get_args
 
 import cv2
 import numpy as np
 
+from fanlight.core import models
 from fanlight.core.labels import Expression
 from fanlight.expression.framing import framed
+from fanlight.harvest.finder import FaceFinder
 from training import sets
-from training.album import LANDMARKS, read_album
 
-UNLABELLED = {"fairface": 9000, "lfw": 3000, "cfp": 2000}
+UNLABELLED = {sets.fairface: 12_000, sets.lfw: 4000}
 HELD_BACK = 25  # one labelled face in so many is never taught, so that confidence can be calibrated on it
 
 
@@ -24,12 +26,11 @@ def main() -> None:
     files = [sets.fer2013(options.sets, label) for label in get_args(Expression)]
     faces = np.stack([cv2.imread(str(file), cv2.IMREAD_GRAYSCALE) for group in files for file in group])
     labels = np.repeat(np.arange(len(files)), [len(group) for group in files])
-    held, unlabelled = np.arange(len(faces)) % HELD_BACK == 0, []
-    for name, count in UNLABELLED.items():
-        photos = read_album(options.work / name)
-        for index in np.random.default_rng(0).permutation(len(photos))[:count]:
-            grey = cv2.cvtColor(photos[index].pixels, cv2.COLOR_BGR2GRAY)
-            unlabelled.append(framed(grey, photos[index].faces[0, LANDMARKS]))
+    held, unlabelled, finder = np.arange(len(faces)) % HELD_BACK == 0, [], FaceFinder(models.network)
+    for list_photos, count in UNLABELLED.items():
+        for file in random.Random(0).sample(list_photos(options.sets), count):
+            if found := finder.in_photo(photo := cv2.imread(str(file)), smallest_share=0.25, steady=False):
+                unlabelled.append(framed(cv2.cvtColor(photo, cv2.COLOR_BGR2GRAY), found[0].landmarks))
     np.savez(
         options.work / "expressions.npz",
         faces=faces[~held],

@@ -93,13 +93,15 @@ class Embedder(nn.Module):
 class Expression(nn.Module):
     """A standardised 48 x 48 grey face -> a logit for each expression, then for each of 8 x 8 cells being covered."""
 
-    def __init__(self, width: int = 16) -> None:
+    SHIPPED, LARGE = (16, 24, 56, 96, 384), (24, 48, 96, 160, 512)  # channels, stage by stage
+
+    def __init__(self, widths: tuple[int, ...] = SHIPPED) -> None:
         super().__init__()
-        layers = [conv(1, width * 3 // 2, 3), conv(width * 3 // 2, 3 * width, 3, 2), plain(3 * width)]
-        for cin, cout in ((3 * width, 6 * width), (6 * width, 10 * width)):
+        first, fine, middle, coarse, inner = widths
+        layers = [conv(1, first, 3), conv(first, fine, 3, 2), plain(fine)]
+        for cin, cout in ((fine, middle), (middle, coarse)):
             layers += [conv(cin, cout, 3, 2), plain(cout), plain(cout)]
-        inner = 32 * width
-        self.trunk = nn.Sequential(*layers, conv(10 * width, inner))
+        self.trunk = nn.Sequential(*layers, conv(coarse, inner))
         self.pool = nn.Sequential(
             nn.Conv2d(inner, inner, 6, groups=inner, bias=False), nn.BatchNorm2d(inner), nn.ReLU()
         )

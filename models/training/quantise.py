@@ -95,9 +95,13 @@ class Quantiser(Rewriter):
         self._floats.allocate_tensors()
         steps = [step for step in self.subgraph.operators if self.codes[step.opcodeIndex] != OP.DEQUANTIZE]
         first, *_, last = (at for at, step in enumerate(steps) if self.codes[step.opcodeIndex] in WEIGHTED)
+        first += pictures.shape[3] == 1  # XNNPACK pads a lone channel to eight in integers, so floats are quicker
         self._ranges = self._measure([*self.subgraph.inputs, *(step.outputs[0] for step in steps)], pictures)
 
-        self.subgraph.operators = steps[:first]
+        needed = {tensor for step in steps[:first] for tensor in step.inputs}  # with weights that are stored in halves
+        self.subgraph.operators = [
+            step for step in self.subgraph.operators if step in steps[:first] or step.outputs[0] in needed
+        ]
         entry, leaving = steps[first].inputs[0], steps[last].outputs[0]
         steps[first].inputs = [self.apply("QUANTIZE", [entry], self.shape(entry)), *steps[first].inputs[1:]]
         self._span(steps[first].inputs[0], *self._ranges[entry])

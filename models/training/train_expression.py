@@ -1,4 +1,4 @@
-"""Teach three large networks FER2013's labels, then teach the small one that ships to answer as they do."""
+"""Teach three large networks FER2013's labels, then teach a smaller one to answer as they do."""
 
 import argparse
 from collections.abc import Iterator
@@ -52,6 +52,11 @@ class Batches(IterableDataset):
             face, label = cv2.addWeighted(face, 1 - share, moved(self._data["faces"][other], rng), share, 0), UNLABELLED
         view, cells = at_a_door(face, 0.55, rng)
         return network_input(view), label, cells
+
+
+def on_device(file: Path, size: int, workers: int, for_student: bool) -> Iterator[Batch]:
+    for batch in DataLoader(Batches(file, size, for_student), None, num_workers=workers, pin_memory=DEVICE == "cuda"):
+        yield [part.to(DEVICE, non_blocking=True) for part in batch]
 
 
 class Retaught(nn.Module):
@@ -110,16 +115,12 @@ def main() -> None:
     torch.manual_seed(0)
     file = options.work / "expressions.npz"
 
-    def batches(for_student: bool) -> Iterator[Batch]:
-        dataset = Batches(file, options.batch, for_student)
-        for batch in DataLoader(dataset, None, num_workers=options.workers, pin_memory=DEVICE == "cuda"):
-            yield [part.to(DEVICE, non_blocking=True) for part in batch]
-
+    batches = partial(on_device, file, options.batch, options.workers)
     embedder = load_weights(Embedder(), Path(__file__).parent / "weights/embedder.npz")
     rates: dict[nn.Module, float] = {
         Retaught(embedder, 256, (0, 0, 0, 0)): 1.5e-3,
         Retaught(Teacher(options.teacher), 512, (8, 8, 16, 0)): 3e-4,
-        Expression(width=48): 3e-3,
+        Expression(tuple(3 * width for width in Expression.LARGE)): 3e-3,
     }
     for number, (teacher, rate) in enumerate(rates.items()):
         losses = partial(teacher_losses, teacher.to(DEVICE).train(), batches(for_student=False))
@@ -128,9 +129,9 @@ def main() -> None:
     accuracy = {teacher: held_back_accuracy([teacher], file) for teacher in rates}
     teachers = [teacher for teacher in rates if accuracy[teacher] > max(accuracy.values()) - 0.05]
     print(f"{len(teachers)} teachers: {held_back_accuracy(teachers, file):.1%}", flush=True)
-    student = Expression().to(DEVICE)
+    student = Expression(Expression.LARGE).to(DEVICE)
     losses = partial(student_losses, student, teachers, batches(for_student=True))
-    train(student, losses, options.minutes * 4 / 7, 5e-3, options.work / "expression.npz")
+    train(student, losses, options.minutes * 4 / 7, 5e-3, options.work / "expression-large.npz")
     print(f"student: {held_back_accuracy([student], file):.1%}")
 
 
