@@ -13,6 +13,7 @@ from training.loop import load_weights, train
 from training.networks import Expression
 from training.train_expression import DEVICE, LABELS, UNLABELLED, Batch, answer, held_back_accuracy, on_device
 
+LARGE_WEIGHTS = Path(__file__).parent / "weights/expression-large.npz"
 RANKING_BATCHES = 40
 SHADED = 8  # one view in so many
 
@@ -44,7 +45,7 @@ def losses(student: nn.Module, large: nn.Module, batches: Iterator[Batch]) -> di
 
 
 def channels_by_worth(large: Expression, batches: Iterator[Batch]) -> dict[int, torch.Tensor]:
-    """Each stage's channels, by how much the loss would change without them (Molchanov et al. 2019).
+    """Each stage's channels, by how much the loss would change without them, as its gradient estimates.
 
     Stages differ in width, so the keys are widths. A stage's layers add to each other, and so are cut alike.
     """
@@ -80,21 +81,14 @@ def main() -> None:
     options = parser.parse_args()
     torch.manual_seed(0)
     file, large = options.work / "expressions.npz", Expression(Expression.LARGE)
-    load_weights(large, Path(__file__).parent / "weights/expression-large.npz").to(
-        DEVICE, memory_format=torch.channels_last
-    )
+    load_weights(large, LARGE_WEIGHTS).to(DEVICE, memory_format=torch.channels_last)
     batches = on_device(file, options.batch, options.workers, for_student=True)
     if options.start:
         student = load_weights(Expression(), options.start).to(DEVICE).train()
     else:
         student = pruned(large, channels_by_worth(large, batches))
-    train(
-        student,
-        partial(losses, student, large, batches),
-        options.minutes,
-        options.rate,
-        options.work / "expression.npz",
-    )
+    next_losses = partial(losses, student, large, batches)
+    train(student, next_losses, options.minutes, options.rate, options.work / "expression.npz")
     print(f"large: {held_back_accuracy([large], file):.1%}; pruned: {held_back_accuracy([student], file):.1%}")
 
 
