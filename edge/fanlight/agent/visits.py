@@ -16,8 +16,6 @@ USABLE = 0.25  # the least quality worth describing while a better face may come
 BETTER = 1.5  # a face is described if its quality is this many times the best so far,
 GOOD, GOOD_SECONDS, MAX_GOOD = 0.5, 0.25, 3  # or if it is good and the visit has few good ones and no name,
 RECHECK_SECONDS = 1.5  # or after this long, in case the track has slipped to someone else
-# Further faces add less once the visit has a name, or a face of which the embedder is this certain.
-CLEAR_CERTAINTY, MUCH_BETTER, ENOUGH_CLEAR = 0.77, 2, 2
 NEAR_MISS = 0.6  # one face is noisier than several, so this share of the needed score is a vote
 TRIES = 6  # about how often one walk is decided, from its first usable face to its end
 PATIENCE = 3  # a second opinion waits for a good face, or until this many have been described
@@ -91,13 +89,10 @@ class Visit:
         if sighting.quality < USABLE:
             return False
         waited = sighting.time - self._described_at
-        good = sum(shot.sighting.quality >= GOOD for shot in self.shots)
-        is_clear = self._most_certain >= CLEAR_CERTAINTY
-        unsettled = self.person is None and good < (ENOUGH_CLEAR if is_clear else MAX_GOOD)
+        unsettled = self.person is None and sum(shot.sighting.quality >= GOOD for shot in self.shots) < MAX_GOOD
         if unsettled and sighting.quality >= GOOD and waited >= GOOD_SECONDS:
             return True
-        better = MUCH_BETTER if self.person or is_clear else BETTER
-        return in_doubt or waited >= RECHECK_SECONDS or sighting.quality >= better * self.quality
+        return in_doubt or waited >= RECHECK_SECONDS or sighting.quality >= BETTER * self.quality
 
     def add(self, *shots: Shot) -> None:
         self._described_at = max(self._described_at, *(shot.sighting.time for shot in shots))
